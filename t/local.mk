@@ -2,15 +2,8 @@
 LDADD = $(libegret_la_OBJECTS) $(libegret_la_LIBADD)
 AM_LDFLAGS = -no-install
 
-check_PROGRAMS += t/simd
-check_PROGRAMS += t/scorers
-check_PROGRAMS += t/frame_scorer
-check_PROGRAMS += t/edits t/linalg
-check_PROGRAMS += t/ngram_estimate
-check_PROGRAMS += t/ngram
+check_PROGRAMS += t/edits t/features t/frame_scorer t/fsa t/linalg t/ngram t/ngram_estimate t/scorers t/simd
 t_ngram_LDADD = $(LDADD) $(CORE_LIBS)
-check_PROGRAMS += t/features
-check_PROGRAMS += t/fsa
 EXTRA_DIST += $(tcl_tests) t/lib t/run
 
 tcl_tests = $(wildcard $(srcdir)/t/*.tcl $(srcdir)/t/*.exp)
