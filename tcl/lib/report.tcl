@@ -1,4 +1,4 @@
-# What subcommands tell their users on standard error, and the inputs that several of them take.
+# What subcommands tell their users on standard error.
 
 proc ::egret::Plural {count noun} {
     string cat $count " " $noun [expr {$count == 1 ? "" : "s"}]
@@ -17,19 +17,6 @@ proc ::egret::NoteUnknownWords {labels} {
     set more [expr {[dict size $counts] > [llength $commonest] ? " ..." : ""}]
     note "[llength $words] of [dict get [$labels summary] wordN] words ([dict size $counts] different) have no\
         pronunciation, and count as noise: [join $commonest]$more"
-}
-
-# Makes an object in the caller's scope, as local does.
-proc ::egret::OpenCorpus {inputs args} {
-    set folders [lmap input $inputs {if {[file isdirectory $input]} {set input} else continue}]
-    if {[llength $folders] && [llength $inputs] > 1} {fail USAGE "give one corpus, or any number of audio files"}
-    foreach input $inputs {
-        if {![file exists $input]} {fail IO "cannot read $input: there is no such file or folder"}
-    }
-    set source [expr {[llength $folders] ? $folders : [list -audio $inputs]}]
-    set corpus [uplevel 1 [list ::egret::local Corpus {*}$source {*}$args]]
-    foreach warning [$corpus warnings] {note $warning}
-    return $corpus
 }
 
 # Computes the features, which the corpus keeps, and passes on any warning about them.

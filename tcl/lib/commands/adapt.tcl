@@ -6,18 +6,17 @@ egret::subcommand adapt {Port a model to the channel or speaker of some transcri
     {model    file "a model's folder"}
     {corpus   file "a folder with wav.scp, text and utt2spk"}
     {newModel file "the folder to make; an older model there is replaced"}
-} {
+} [concat {
     {-repair   {choice auto on cut off} "interpolate frames that lost packets damaged; auto does if the corpus has many,
                  and cut removes them, after which times are not the audio's" auto}
     {-dict     file                 "pronunciations to use in place of the model's; the new model keeps them"}
-    {-channel  {integer 0 1023}     "of audio with several, from 0" 0}
     {-encoding text                 "of text files with no byte-order mark, as latin1" utf-8}
     {-trust    boolean              "allow steps written in Tcl in the model's feature description"}
-} {
+} $::egret::corpusOptions] {
     set sys [local System -load $model -trust $trust]
     $sys checkSave $newModel
     if {$dict ne ""} {$sys.dictionary read $dict -replace -encoding $encoding}
-    set corpus [OpenCorpus [list $corpus] {*}[dict filter $given key -channel -encoding]]
+    set corpus [OpenCorpus [list $corpus] $given]
     if {[$corpus configure -wordN] == 0} {fail DATA "the corpus has no transcripts; adapting needs a file named text"}
     set labels [local Labels $corpus]
     set report [portModel $sys $labels -repair $repair]

@@ -4,20 +4,19 @@ egret::subcommand align {Find when each word of the transcripts is spoken. Times
     Example: egret align model an4/test -format textgrid -out grids} {
     {model  file "a model's folder"}
     {corpus file "a folder with wav.scp and text"}
-} {
+} [concat {
     {-format   {choice ctm textgrid} "CTM lines, or a Praat TextGrid with words and phones" ctm}
     {-out      file                  "a folder for one file for each utterance; without it, CTM goes to standard output"}
     {-phones   boolean               "CTM of phones, not words"}
     {-dict     file                  "pronunciations to use in place of the model's"}
     {-adapt    {choice none batch}   "to each speaker: by cepstral means alone; or by VTLN and FSA, and align again" batch}
-    {-channel  {integer 0 1023}      "of audio with several, from 0" 0}
     {-encoding text                  "of text files with no byte-order mark, as latin1" utf-8}
     {-trust    boolean               "allow steps written in Tcl in the model's feature description"}
-} {
+} $::egret::corpusOptions] {
     if {$format eq "textgrid" && $out eq ""} {fail USAGE "TextGrids are files: name a folder for them with -out"}
     set sys [local System -load $model -trust $trust]
     if {$dict ne ""} {$sys.dictionary read $dict -replace -encoding $encoding}
-    set corpus [OpenCorpus [list $corpus] {*}[dict filter $given key -channel -encoding]]
+    set corpus [OpenCorpus [list $corpus] $given]
     set labels [local Labels $corpus]
     progress features 0 0.4
     PrepareFeatures $sys $corpus

@@ -9,10 +9,9 @@ egret::subcommand decode {Recognise speech. Prints "words (utterance-id)" for ev
     {-adapt       {choice none incremental batch}
         "to each speaker: by cepstral means alone; from their earlier utterances; or in several passes over all" batch}
     {-speaker     text              "who speaks in all the audio files; without it, each is its own speaker"}
-    {-channel     {integer 0 1023}  "of audio with several, from 0" 0}
-} $::egret::outputOptions] {
+} $::egret::corpusOptions $::egret::outputOptions] {
     set decoder [OpenDecoder $model $given]
-    set corpus [OpenCorpus $input {*}[dict filter $given key -speaker -channel -encoding]]
+    set corpus [OpenCorpus $input $given]
     set isTuned [dict size [dict filter $given key -lmWeight -wordPenalty -beam]]
     PrepareOutput $decoder $format $nbest $lattices $latticeBeam
 

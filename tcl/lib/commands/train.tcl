@@ -6,16 +6,15 @@ egret::subcommand train {Train a recogniser. Each stage is saved in MODEL.partia
     {corpus file "a folder with wav.scp, text and utt2spk"}
     {dict   file "the pronunciations"}
     {model  file "the folder to make; an older model there is replaced"}
-} {
+} [concat {
     {-recipe   text "mono, lda, default, in-car, words, or a Tcl file like those in scripts/recipes" default}
     {-noise    text "add noise to the speech from these: audio files, folders or patterns, as 'fan.wav cars/*.flac'"}
     {-snr      text "dB of speech above that noise: a number, or a range from which each utterance draws" 0:12}
     {-response text "convolve each utterance with one of these impulse responses, named as for -noise"}
     {-speed    text "play each utterance faster by this factor, or by one drawn from a range, as 0.9:1.1"}
     {-seed     {integer 0 1e9} "of those draws" 1}
-    {-channel  {integer 0 1023} "of audio with several, from 0" 0}
     {-encoding text "of text files with no byte-order mark, as latin1" utf-8}
-} {
+} $::egret::corpusOptions] {
     RecipeFile $recipe
     if {[dict exists $given -snr] && ![dict exists $given -noise]} {fail USAGE "-snr needs -noise, the recordings to add"}
     set contamination [dict filter $given key -noise -response -speed]
@@ -25,7 +24,7 @@ egret::subcommand train {Train a recogniser. Each stage is saved in MODEL.partia
     set room [local Channel {*}$contamination -snr $snr -seed $seed]
     set sys [local System]
     $sys checkSave $model
-    set corpus [OpenCorpus [list $corpus] -channel $channel -encoding $encoding]
+    set corpus [OpenCorpus [list $corpus] $given]
     if {[$corpus configure -wordN] == 0} {fail DATA "the corpus has no transcripts; training needs a file named text"}
     readDictionary $sys $dict -encoding $encoding
     set spellings [KnownSpellings $sys.dictionary $corpus]
