@@ -9,7 +9,7 @@ set rows {
     {core/linalg core/audio core/lm core/eval}
     {core/lex core/corpus core/channel core/feat}
     {core/am}
-    {core/graph core/adapt}
+    {core/graph core/adapt core/import}
     {core/search}
     {core/pass}
     {tcl/runtime}
