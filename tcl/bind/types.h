@@ -66,6 +66,8 @@
     X(ngram) \
     X(score) \
     X(snr) \
+    X(picture) \
+    X(terminal) \
     /* end of command tables */
 /* clang-format on */
 

@@ -1,0 +1,262 @@
+# Draws figures through gnuplot.
+#
+# gnuplot runs what it finds in backquotes, and reads markup in labels. So no text ever stands in its commands: texts are
+# the lines of a data block, which the commands refer to by number, and markup is off.
+
+namespace eval ::egret::picture {
+    variable heatPalette {0 '#000004', 1 '#3b0f70', 2 '#8c2981', 3 '#de4968', 4 '#fe9f6d', 5 '#fcfdbf'}
+    variable signedPalette {0 '#2166ac', 1 '#92c5de', 2 '#ffffff', 3 '#f4a582', 4 '#b2182b'}
+    # Of the script being written: its texts, its data blocks and its temporary files.
+    variable texts {} blocks {} temporaries {}
+    # About how many pixels a character takes.
+    variable characterWidth 8.5
+}
+
+# An expression for a text. A word joiner breaks up the two escapes that gnuplot reads even with markup off.
+proc ::egret::picture::Text {text} {
+    variable texts
+    lappend texts =[string map [list &# &\u2060# \\U+ \\\u2060U+] [Clip $text 200]]
+    return "phrase([llength $texts])"
+}
+
+proc ::egret::picture::Block {lines} {
+    variable blocks
+    set name "\$data[llength $blocks]"
+    lappend blocks "$name << END\n[join $lines \n]\nEND"
+    return $name
+}
+
+proc ::egret::picture::Pairs {xy} {
+    join [lmap {x y} $xy {string cat $x " " $y}] \n
+}
+
+proc ::egret::picture::Rgb {colour} {
+    variable seriesColours
+    switch $colour {
+        faint {return #b0b0b0}
+        ink {return #000000}
+        light {return #40ffd0}
+        default {lindex $seriesColours [expr {$colour % [llength $seriesColours]}]}
+    }
+}
+
+proc ::egret::picture::TicsCommand {name ticks {options ""}} {
+    if {![llength $ticks]} {return "unset ${name}tics"}
+    set list [lmap {place label} $ticks {string cat [Text [string map {% %%} [Clip $label 24]]] " ($place)"}]
+    return "set ${name}tics out nomirror scale 0.5 $options ([join [lmap item $list {string cat {"".} $item}] {, }])"
+}
+
+proc ::egret::picture::HeatClause {layer panel width height commandsVariable} {
+    variable heatPalette
+    variable signedPalette
+    variable temporaries
+    upvar 1 $commandsVariable commands
+    set width [expr {min($width, 1200)}]
+    set height [expr {min($height, 800)}]
+    lassign [Pixels $layer $panel $width $height] pixels low high
+    lappend temporaries [Temporary $pixels]
+    lappend commands "set palette defined ([expr {[dict get $layer signed] ? $signedPalette : $heatPalette}])" \
+        "set cbrange \[$low:$high\]" "set cblabel [Text [dict get $layer unit]]" \
+        [TicsCommand cb [Ticks [Axis "" "" range [list $low $high]] [expr {min(6, $height / 25)}]]]
+    lassign [dict get $panel x range] x0 x1
+    lassign [dict get $panel y range] y0 y1
+    return "[Text [lindex $temporaries end]] binary array=($width,$height) format='%float' using\
+        ($x0+($x1-($x0))*(int(\$0)%$width+0.5)/$width):($y0+($y1-($y0))*(int(\$0)/$width+0.5)/$height):1 with image"
+}
+
+# Returns the layer's clause of the plot command, if it has one, and adds to the commands that come before that.
+proc ::egret::picture::Clause {layer panel width height commandsVariable} {
+    variable characterWidth
+    upvar 1 $commandsVariable commands
+    if {[dict get $layer kind] eq "wave"} {set layer [dict replace [Envelope $layer $panel $width] small 1]}
+    dict with layer {}
+    set paint "linecolor rgb '[Rgb $colour]'"
+    switch $kind {
+        heat {HeatClause $layer $panel $width $height commands}
+        lines {
+            if {![llength [concat {*}$paths]]} return
+            return "[Block [lmap path $paths {string cat [Pairs $path] \n}]] with lines $paint\
+                linewidth [expr {$small ? 1 : 2}]"
+        }
+        points {
+            if {![llength $xy]} return
+            set shape [lindex {7 5 9 13 11} [expr {[string is digit $colour] && !$small ? $colour % 5 : 0}]]
+            return "[Block [list [Pairs $xy]]] with points $paint pointtype $shape pointsize [expr {$small ? 0.35 : 0.9}]"
+        }
+        bars {
+            if {![llength $boxes]} return
+            return "[Block $boxes] using 1:3:1:2:3:4 with boxxyerror $paint fillstyle solid 0.85 noborder"
+        }
+        spans {
+            lassign [dict get $panel x range] low high
+            set boxes [lmap span $spans {
+                lassign $span from to y text
+                lassign [list [expr {max($from, $low)}] [expr {min($to, $high)}]] from to
+                if {$from >= $to} continue
+                set room [expr {($to - $from) * $width / ($high - $low)}]
+                set size [expr {min(10, int(10.5 * $room / $characterWidth / max(1, [Widest [list $text]])))}]
+                if {$size >= 5} {
+                    lappend commands "set label [Text $text] at [expr {($from + $to) / 2.0}],$y center front font ',$size'"
+                }
+                list $from $to [expr {$y - 0.45}] [expr {$y + 0.45}]
+            }]
+            if {![llength $boxes]} return
+            return "[Block $boxes] using 1:3:1:2:3:4 with boxxyerror $paint fillstyle solid 0.15 border"
+        }
+        notes {
+            foreach note $notes {
+                lassign $note x y text
+                lappend commands "set label [Text $text] at $x,$y center front font ',9' textcolor rgb '[Rgb $colour]'"
+            }
+        }
+    }
+}
+
+# The ticks of an x axis, and the pixels that they need below it. Names that do not fit side by side stand upright.
+proc ::egret::picture::XTicks {axis width} {
+    variable characterWidth
+    set names [dict get $axis names]
+    set longest [expr {min(24, [Widest $names]) * $characterWidth}]
+    if {[llength $names] * ($longest + 4) > $width} {
+        return [list [Ticks $axis [expr {$width / 13}]] "rotate by 90 right" [expr {int($longest) + 12}]]
+    }
+    list [Ticks $axis [expr {[llength $names] ? [llength $names] : $width / 65}]] norotate 26
+}
+
+proc ::egret::picture::YTicks {axis height} {
+    Ticks $axis [expr {[llength [dict get $axis names]] ? $height / 13 : min(8, $height / 28)}]
+}
+
+# The commands for a panel whose plotting area is the box {left bottom width height}, in pixels.
+proc ::egret::picture::PanelCommands {panel box size hasXLabels} {
+    lassign $box left bottom width height
+    lassign $size pageWidth pageHeight
+    dict with panel {}
+    set across [list apply {{page pixels} {expr {double($pixels) / $page}}} $pageWidth]
+    set up [lreplace $across end end $pageHeight]
+    lassign [XTicks $x $width] ticks rotation below
+    if {!$hasXLabels} {set ticks [concat {*}[lmap {place -} $ticks {list $place ""}]]}
+    set commands [list "unset label" "unset grid" \
+        "set lmargin at screen [{*}$across $left]; set rmargin at screen [{*}$across [expr {$left + $width}]]" \
+        "set bmargin at screen [{*}$up $bottom]; set tmargin at screen [{*}$up [expr {$bottom + $height}]]" \
+        "set xrange \[[join [dict get $x range] :]\]; set yrange \[[join [dict get $y range] :]\]" \
+        [TicsCommand x [expr {$hasXLabels || !$lines ? $ticks : ""}] $rotation] [TicsCommand y [YTicks $y $height]] \
+        "set label [Text $title] at graph 0.5, graph 1 offset 0,0.7 center" \
+        "set key at screen [{*}$across [expr {$left + $width + 8}]], graph 1 left top Left reverse samplen 1.5" \
+        "set colorbox user origin screen [{*}$across [expr {$left + $width + 10}]], screen [{*}$up $bottom]\
+            size screen [{*}$across 14], screen [{*}$up $height]"]
+    if {$hasXLabels} {
+        lappend commands "set label [Text [Caption $x]] at graph 0.5, screen [{*}$up [expr {$bottom - $below - 12}]] center"
+    }
+    if {[dict get $y bare] && $lines} {
+        lappend commands "set label [Text [Caption $y]] at graph 0, graph 0.5 offset -1,0 right"
+    } else {
+        set indent [expr {$left - [YMargin $panel $height] + 14}]
+        lappend commands "set label [Text [Caption $y]] at screen [{*}$across $indent], graph 0.5 center rotate by 90"
+    }
+    if {[HeatOf $panel] ne ""} {
+        lappend commands "set key at graph 0.01, graph 0.98 left top opaque"
+    } elseif {!$lines} {
+        lappend commands "set grid [expr {[llength [dict get $x names]] ? "noxtics" : "xtics"}] ytics back\
+            linetype 1 linecolor rgb '#ececec'"
+    }
+    set clauses {}
+    foreach layer $layers {
+        set clause [Clause $layer $panel $width $height commands]
+        set name [dict get $layer name]
+        if {$clause ne ""} {lappend clauses "$clause [expr {$name eq "" ? "notitle" : "title [Text [Clip $name 40]]"}]"}
+    }
+    lappend commands "plot [join [expr {[llength $clauses] ? $clauses : {{NaN notitle}}}] {, }]"
+}
+
+proc ::egret::picture::YMargin {panel height} {
+    variable characterWidth
+    set y [dict get $panel y]
+    if {[dict get $y bare] && [dict get $panel lines]} {
+        return [expr {int(16 + $characterWidth * [Widest [list [Caption $y]]])}]
+    }
+    expr {int(42 + $characterWidth * min(24, [Widest [Labels [YTicks $y $height]]]))}
+}
+
+proc ::egret::picture::RightMargin {panel} {
+    variable characterWidth
+    if {[HeatOf $panel] ne ""} {return 100}
+    set longest [expr {min(40, [Widest [lmap layer [dict get $panel layers] {dict get $layer name}]])}]
+    expr {$longest ? int(56 + $characterWidth * $longest) : 24}
+}
+
+# The plotting area of each panel.
+proc ::egret::picture::Boxes {figure width height} {
+    dict with figure {}
+    set top [expr {$height - ($title eq "" ? 14 : 38)}]
+    set share [expr {$across ? $width / [llength $panels] : $width}]
+    set bottom [expr {30 + [lindex [XTicks [dict get [lindex $panels 0] x] [expr {max(40, $share - 200)}]] 2]}]
+    if {$across} {
+        set tall [expr {max(40, $top - 16 - $bottom)}]
+        set start -$share
+        return [lmap panel $panels {
+            set left [YMargin $panel $tall]
+            list [expr {[incr start $share] + $left}] $bottom [expr {max(40, $share - $left - [RightMargin $panel])}] $tall
+        }]
+    }
+    set gaps [lmap panel $panels {expr {[dict get $panel title] ne "" ? 28 : [dict get $panel lines] ? 6 : 12}}]
+    set heights [Heights $panels [expr {$top - $bottom - [tcl::mathop::+ {*}$gaps]}] 22]
+    set left [tcl::mathfunc::max {*}[lmap panel $panels tall $heights {YMargin $panel $tall}]]
+    set wide [expr {max(40, $width - $left - [tcl::mathfunc::max {*}[lmap panel $panels {RightMargin $panel}]])}]
+    lmap tall $heights gap $gaps {list $left [incr top [expr {-$tall - $gap}]] $wide $tall}
+}
+
+proc ::egret::picture::TerminalCommand {format width height} {
+    set common "noenhanced background '#ffffff'"
+    switch $format {
+        png {return "set terminal pngcairo size $width,$height font 'sans,10' $common"}
+        svg {return "set terminal svg size $width,$height font 'sans-serif,10' fontscale 1.3 $common"}
+        pdf {
+            return "set terminal pdfcairo size [expr {$width / 100.0}],[expr {$height / 100.0}] font 'sans,10'\
+                fontscale 0.68 pointscale 0.6 $common"
+        }
+    }
+}
+
+proc ::egret::picture::RunGnuplot {commands} {
+    variable texts
+    variable blocks
+    Filter [list {*}[Need gnuplot gnuplot-nox] --default-settings /dev/stdin] [join [list "set encoding utf8" \
+        "\$texts << END" {*}$texts END {phrase(n) = $texts[n][2:*]} {*}$blocks {*}$commands ""] \n]
+}
+
+# Runs a script that writes gnuplot's commands, with fresh texts, blocks and temporary files.
+proc ::egret::picture::WithGnuplot {script} {
+    variable texts {} blocks {} temporaries {}
+    try {RunGnuplot [uplevel 1 $script]} finally {file delete -- {*}$temporaries}
+}
+
+proc ::egret::picture::Sixels {png} {
+    variable temporaries
+    binary scan $png @16II width height
+    WithGnuplot {
+        lappend temporaries [Temporary $png]
+        list "set terminal sixelgd truecolor size $width,$height" "set margins 0,0,0,0; unset tics; unset border" \
+            "set autoscale fix" "plot [Text [lindex $temporaries end]] binary filetype=png with rgbimage notitle"
+    }
+}
+
+# The bytes of a figure as png, svg, pdf or sixel.
+proc ::egret::picture::Gnuplot {figure format width height} {
+    if {$format eq "sixel"} {return [Sixels [Gnuplot $figure png $width $height]]}
+    dict with figure {}
+    WithGnuplot {
+        set commands [list [TerminalCommand $format $width $height] "set border linecolor rgb '#606060' front" \
+            "set tics textcolor rgb '#000000'; set clip two" "set multiplot"]
+        foreach panel $panels box [Boxes $figure $width $height] {
+            set isLast [expr {[incr panelN] == [llength $panels]}]
+            set more [PanelCommands $panel $box [list $width $height] [expr {$across || $isLast}]]
+            if {$isLast} {
+                set more [linsert $more end-1 \
+                    "set label [Text $title] at screen 0.5, screen [expr {1 - 18.0 / $height}] center font ',12'"]
+            }
+            lappend commands {*}$more
+        }
+        lappend commands "unset multiplot"
+    }
+}
