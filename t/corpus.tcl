@@ -1,10 +1,6 @@
 # Corpus and Utterance.
 source [file dirname [info script]]/lib/tap.tcl
-
-proc folder {name args} {
-    foreach {file contents} $args {writeFile $name/$file $contents}
-    return $name
-}
+source [file dirname [info script]]/lib/corpora.tcl
 
 proc everything {corpus} {
     lmap id [$corpus ids] {list [$corpus item $id configure] [$corpus item $id attributes]}
@@ -54,7 +50,7 @@ Corpus bad [folder bad \
 is "each bad utterance has its reason" [bad problems] [list \
     bare {bad/wav.scp:5: no audio file follows "bare"} \
     lost {bad/wav.scp:6: lost.wav is neither in the working folder nor in bad} \
-    piped {bad/wav.scp:2: this is a command, and none is run; name an audio file instead} \
+    piped {bad/wav.scp:2: this is a command; if you trust the corpus, -allowCommands runs it} \
     silent {bad/text:2: "silent" has a transcript but is not in wav.scp} \
     twice {bad/wav.scp:3: line 4 gives "twice" again, differently; remove one of them} \
     vague {bad/utt2spk:6: expected UTTERANCE SPEAKER, with no space in either}]
@@ -96,9 +92,8 @@ folder old wav.scp "u /u.wav\n"
 is "-encoding" [[Corpus old old -encoding latin1] transcripts] "u caf\u00e9"
 
 foreach {script code pattern} {
-    {Corpus x nowhere}                 IO     {cannot read the corpus folder nowhere: No such file or directory}
-    {Corpus x here.wav}                IO     {cannot read the corpus folder here.wav: Not a directory}
-    {Corpus x .}                       FORMAT {. is not a corpus: it has no wav.scp*}
+    {Corpus x nowhere}                 IO     {cannot read the corpus nowhere: No such file or directory}
+    {Corpus x [folder void a.doc ""]}  FORMAT {void is not a corpus: it has no wav.scp*}
     {Corpus x old}                     FORMAT {old/text:1: this is not utf-8 text; *-encoding}
     {Corpus x plain -audio a.wav}      USAGE  {give only one of *}
     {Corpus x plain -ids 08}           USAGE  {*name it with -from}

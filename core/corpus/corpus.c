@@ -1,6 +1,4 @@
-#include "core/corpus/corpus.h"
-
-#include "core/base/text.h"
+#include "core/corpus/internal.h"
 
 static void clear_attribute(void *attribute) { g_hash_table_unref(((eg_attribute *)attribute)->values); }
 
@@ -10,6 +8,7 @@ static void clear_store(void *object) {
     g_ptr_array_unref(store->word_lists);
     g_array_unref(store->attributes);
     g_ptr_array_unref(store->warnings);
+    eg_unref(store->spool);
 }
 
 static eg_corpus_store *new_store(void) {
@@ -37,7 +36,8 @@ static void clear_corpus(void *object) {
 /* Takes over the reference to `store`. */
 static eg_corpus *new_corpus(size_t capacity, eg_corpus_store *store) {
     eg_corpus *corpus = eg_object_new(sizeof *corpus, clear_corpus);
-    *corpus = (eg_corpus){eg_symbols_new(), eg_symbols_new(), g_new(eg_utterance, capacity + 1), .store = store};
+    *corpus = (eg_corpus){eg_symbols_new(), eg_symbols_new(), g_new(eg_utterance, capacity + 1),
+                          .capacity = capacity + 1, .store = store};
     return corpus;
 }
 
@@ -87,6 +87,7 @@ bool eg_corpus_add(eg_corpus *corpus, const eg_utterance *utterance, const char 
     if (!check_field("an id", id, err) || !check_field("a speaker's name", name, err)) return false;
     if (eg_symbols_find(corpus->ids, id) >= 0)
         return eg_fail(err, EG_ENAME, "there is already an utterance named \"%s\"", id);
+    if (!eg_reserve(&corpus->utterances, &corpus->capacity, corpus->count + 1, sizeof *utterance, err)) return false;
     g_autofree char *audio = absolute(utterance->audio);
     eg_utterance copy = *utterance;
     copy.id = id;
@@ -154,16 +155,22 @@ void eg_corpus_set_number(eg_corpus *corpus, const char *name, const char *id, d
     eg_corpus_set_attribute(corpus, name, false, id, g_ascii_formatd(digits, sizeof digits, "%.2f", value));
 }
 
-bool eg_corpus_add_from(eg_corpus *corpus, const eg_corpus *from, const eg_utterance *utterance, GError **err) {
-    const char *speaker = eg_speaker_of(from, utterance);
+bool eg_corpus_add_like(eg_corpus *corpus, const eg_utterance *utterance, const char *speaker, const eg_corpus *from,
+                        const eg_utterance *model, GError **err) {
     if (!eg_corpus_add(corpus, utterance, speaker, err)) return false;
+    if (from->store->spool) eg_assign(&corpus->store->spool, from->store->spool);
     for (size_t i = 0; i < from->store->attributes->len; i++) {
         const eg_attribute *attribute = &g_array_index(from->store->attributes, eg_attribute, i);
-        const char *owner = attribute->of_speaker ? speaker : utterance->id;
-        const char *value = g_hash_table_lookup(attribute->values, owner);
-        if (value) eg_corpus_set_attribute(corpus, attribute->name, attribute->of_speaker, owner, value);
+        const bool of_speaker = attribute->of_speaker;
+        const char *value = g_hash_table_lookup(attribute->values, of_speaker ? eg_speaker_of(from, model) : model->id);
+        if (value)
+            eg_corpus_set_attribute(corpus, attribute->name, of_speaker, of_speaker ? speaker : utterance->id, value);
     }
     return true;
+}
+
+bool eg_corpus_add_from(eg_corpus *corpus, const eg_corpus *from, const eg_utterance *utterance, GError **err) {
+    return eg_corpus_add_like(corpus, utterance, eg_speaker_of(from, utterance), from, utterance, err);
 }
 
 void eg_corpus_warn(eg_corpus *corpus, const char *format, ...) {

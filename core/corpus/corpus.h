@@ -21,35 +21,53 @@ typedef struct {
     GHashTable *values; /* by speaker's name or utterance's id */
 } eg_attribute;
 
+typedef struct eg_spool eg_spool;
+
 /* What a corpus shares with its subsets. */
 typedef struct {
     eg_symbols *strings;
     GPtrArray *word_lists;
     GArray *attributes;  /* of eg_attribute */
     GPtrArray *warnings; /* of text: oddities in the source that make no utterance unusable */
+    eg_spool *spool;     /* the audio that commands made, or NULL */
 } eg_corpus_store;
 
 typedef struct eg_corpus {
     eg_symbols *ids, *speakers; /* ids are numbered as the utterances are; speakers by their first utterance */
     eg_utterance *utterances;
-    size_t count;
+    size_t count, capacity;
     void *feature_cache; /* an object that the feature code keeps here, or NULL; dropped with the corpus */
     eg_corpus_store *store;
     const struct eg_corpus *whole; /* of which this is a subset, or NULL */
 } eg_corpus;
 
 typedef struct {
-    const char *encoding; /* of text files with no byte-order mark; NULL: UTF-8 */
-    const char *speaker;  /* of utterances that name none; NULL: each is its own speaker */
-    int channel;          /* of utterances that name none */
+    const char *encoding;       /* of text files with no byte-order mark; NULL: UTF-8 */
+    const char *speaker;        /* of utterances that name none; NULL: each is its own speaker */
+    int channel;                /* of utterances that name none */
+    const char *const *tiers;   /* of TextGrids, that hold speech; NULL: their names decide */
+    const char *const *columns; /* of a manifest: pairs of a role and a heading; may be NULL */
+    bool one_channel;           /* speakers' tiers are not shared out between the two channels of a recording */
+    bool audio_only;            /* the transcripts beside audio files are not read */
+    bool allow_commands;        /* those of wav.scp are run */
 } eg_corpus_opts;
 
-/* Reads a Kaldi-style folder. Utterances are in the byte order of their ids. A bad line gives its utterance a
- * `problem`; only an unreadable file is an error. No command in wav.scp is ever run. */
-eg_corpus *eg_corpus_read(const char *folder, const eg_corpus_opts *opts, const eg_run *run, GError **err);
+/* Reads a Kaldi-style folder, a Sphinx list, a manifest, a folder of audio or one audio file. A bad line or
+ * transcript gives its utterance a `problem`; only a list that cannot be read is an error. */
+eg_corpus *eg_corpus_read(const char *path, const eg_corpus_opts *opts, const eg_run *run, GError **err);
 
-/* One utterance for each of `paths`, which ends in NULL, in that order. Ids come from the names and are distinct. */
+/* Whether a path is a folder, or has a name that only a list of utterances would have. */
+bool eg_names_corpus(const char *path);
+
+/* The audio files of `paths`, which ends in NULL, in that order, with any transcripts beside them. Ids come from the
+ * names and are distinct. */
 eg_corpus *eg_corpus_from_audio(const char *const *paths, const eg_corpus_opts *opts, GError **err);
+
+/* The utterances that meet all the conditions, such as gender=f, speaker!=ann,bob, id=sa* and age>=30. */
+eg_corpus *eg_corpus_where(const eg_corpus *corpus, const char *const *conditions, GError **err);
+
+/* A copy in which each speaker is what a regular expression, or its first group, finds in the utterance's id. */
+eg_corpus *eg_corpus_name_speakers(const eg_corpus *corpus, const char *pattern, GError **err);
 
 /* The utterances whose flag in `chosen` is set, in their old order. */
 eg_corpus *eg_corpus_subset(const eg_corpus *corpus, const bool *chosen);
@@ -79,7 +97,7 @@ size_t eg_corpus_usable(const eg_corpus *corpus);
 
 /* Making a corpus, as the reader of each layout does. These are for a corpus that nobody else has seen yet. */
 
-/* An empty one, to which at most `capacity` utterances may be added. */
+/* An empty one, with room for `capacity` utterances before it has to grow. */
 eg_corpus *eg_corpus_new(size_t capacity, GError **err);
 
 /* Copies an utterance, whose `speaker` and `word_count` are not read. A relative path is taken from the working

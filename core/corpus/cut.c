@@ -1,4 +1,4 @@
-#include "core/corpus/corpus.h"
+#include "core/corpus/internal.h"
 
 static void free_times(void *times) {
     if (times) g_array_unref(times);
@@ -8,20 +8,6 @@ GPtrArray *eg_corpus_cuts_new(const eg_corpus *corpus) {
     GPtrArray *cuts = g_ptr_array_new_with_free_func(free_times);
     g_ptr_array_set_size(cuts, (int)corpus->count);
     return cuts;
-}
-
-/* Adds `part`, with the speaker and attributes of `whole`. */
-static bool add_like(eg_corpus *parts, const eg_utterance *part, const eg_corpus *corpus, const eg_utterance *whole,
-                     GError **err) {
-    const char *speaker = eg_speaker_of(corpus, whole);
-    if (!eg_corpus_add(parts, part, speaker, err)) return false;
-    for (size_t i = 0; i < corpus->store->attributes->len; i++) {
-        const eg_attribute *attribute = &g_array_index(corpus->store->attributes, eg_attribute, i);
-        const bool of_speaker = attribute->of_speaker;
-        const char *value = g_hash_table_lookup(attribute->values, of_speaker ? speaker : whole->id);
-        if (value) eg_corpus_set_attribute(parts, attribute->name, of_speaker, of_speaker ? speaker : part->id, value);
-    }
-    return true;
 }
 
 static bool add_segments(eg_corpus *parts, const eg_corpus *corpus, const eg_utterance *whole, const GArray *times,
@@ -36,7 +22,7 @@ static bool add_segments(eg_corpus *parts, const eg_corpus *corpus, const eg_utt
         eg_utterance part = {id->str, whole->audio, whole->channel, whole->start + start, whole->start + end};
         if (whole->end >= 0) part.end = MIN(part.end, whole->end);
         part.problem = whole->problem;
-        if (!add_like(parts, &part, corpus, whole, err)) return false;
+        if (!eg_corpus_add_like(parts, &part, eg_speaker_of(corpus, whole), corpus, whole, err)) return false;
         eg_corpus_set_attribute(parts, "whole", false, id->str, whole->id);
     }
     return true;
@@ -49,7 +35,8 @@ eg_corpus *eg_corpus_cut(const eg_corpus *corpus, const GPtrArray *cuts, GError 
     eg_auto eg_corpus *parts = eg_corpus_new(count, err);
     for (size_t i = 0; parts && i < corpus->count; i++) {
         const eg_utterance *whole = &corpus->utterances[i];
-        if (times[i] ? !add_segments(parts, corpus, whole, times[i], err) : !add_like(parts, whole, corpus, whole, err))
+        if (times[i] ? !add_segments(parts, corpus, whole, times[i], err)
+                     : !eg_corpus_add_from(parts, corpus, whole, err))
             return NULL;
         if (!times[i]) eg_corpus_set_attribute(parts, "whole", false, whole->id, whole->id);
     }

@@ -1,5 +1,5 @@
 /* Reading a Kaldi-style folder. */
-#include "core/corpus/kaldi.h"
+#include "core/corpus/internal.h"
 
 #include "core/corpus/table.h"
 
@@ -48,13 +48,43 @@ static char *without_quotes(const char *value) {
     return quoted ? g_strndup(value + 1, length - 2) : g_strdup(value);
 }
 
+/* For g_free: the command of an entry that ends in |, or NULL. */
+static char *command_of(const eg_entry *entry) {
+    return g_str_has_suffix(entry->value, "|") ? g_strchomp(g_strndup(entry->value, strlen(entry->value) - 1)) : NULL;
+}
+
+/* For g_free: the file that a command only decodes, as in Kaldi's recipe for LibriSpeech; or NULL. */
+static char *flac_file_of(const char *command) {
+    static const char decoder[] = "flac -c -d -s ";
+    const char *file = g_str_has_prefix(command, decoder) ? command + strlen(decoder) : NULL;
+    return file && *file != '-' && !strpbrk(file, " \t|&;<>()$`\\\"'*?[#~") ? g_strdup(file) : NULL;
+}
+
+static bool run_commands(const reader *r, const eg_run *run, GError **err) {
+    g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; r->opts->allow_commands && i < r->recordings->count; i++) {
+        g_autofree char *command = command_of(&r->recordings->entries[i]);
+        g_autofree char *file = command ? flac_file_of(command) : NULL;
+        if (command && !file) g_ptr_array_add(commands, g_steal_pointer(&command));
+    }
+    return commands->len == 0 || (r->corpus->store->spool = eg_spool_run(commands, run, err));
+}
+
+static bool find_output(const reader *r, const eg_entry *entry, const char *command, char **audio, GError **problem) {
+    if (!r->opts->allow_commands)
+        return eg_entry_fail(r->recordings, entry, problem,
+                             "this is a command; if you trust the corpus, -allowCommands runs it");
+    *audio = g_strdup(eg_spool_file(r->corpus->store->spool, command, problem));
+    return *audio || eg_fail_within(problem, "%s:%zu: ", r->recordings->text->path, entry->line);
+}
+
 static bool find_audio(const reader *r, const eg_entry *entry, char **audio, GError **problem) {
     const eg_table *table = r->recordings;
     if (!eg_entry_check(table, entry, problem)) return false;
     if (!*entry->value) return eg_entry_fail(table, entry, problem, "no audio file follows \"%s\"", entry->key);
-    if (g_str_has_suffix(entry->value, "|"))
-        return eg_entry_fail(table, entry, problem, "this is a command, and none is run; name an audio file instead");
-    g_autofree char *path = without_quotes(entry->value);
+    g_autofree char *command = command_of(entry);
+    g_autofree char *path = command ? flac_file_of(command) : without_quotes(entry->value);
+    if (!path) return find_output(r, entry, command, audio, problem);
     if (g_path_is_absolute(path) || g_file_test(path, G_FILE_TEST_EXISTS)) return *audio = g_steal_pointer(&path), true;
     g_autofree char *beside = g_build_filename(r->folder, path, NULL);
     if (g_file_test(beside, G_FILE_TEST_EXISTS)) return *audio = g_steal_pointer(&beside), true;
@@ -82,6 +112,7 @@ static bool read_segment(const reader *r, eg_entry *segment, eg_utterance *utter
     g_autofree char *name = eg_normalise(field[0]);
     const eg_entry *recording = eg_table_find(r->recordings, name);
     if (!recording) return eg_entry_fail(table, segment, problem, "wav.scp has no recording \"%s\"", name);
+    eg_corpus_set_attribute(r->corpus, "recording", false, utterance->id, name);
     return find_audio(r, recording, audio, problem);
 }
 
@@ -171,32 +202,28 @@ static void read_attribute(const reader *r, const char *file) {
 }
 
 GPtrArray *eg_kaldi_files(const char *folder, GError **err) {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    if (!listing) return (void)eg_fail_errno(err, "read the corpus folder", folder), NULL;
-    g_autoptr(GRegex) pattern = g_regex_new("^(wav\\.scp|text|segments|(spk|utt)2[\\w-]+)$", G_REGEX_RAW, 0, NULL);
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name = NULL; (name = g_dir_read_name(listing));)
-        if (g_regex_match(pattern, name, 0, NULL)) g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, eg_compare_names);
+    GPtrArray *names = eg_folder_names(folder, err);
+    g_autoptr(GRegex) pattern =
+        g_regex_new("^(wav\\.scp|text|segments|(spk|utt)2[\\w\\x80-\\xff-]+)$", G_REGEX_RAW, 0, NULL);
+    for (guint i = names ? names->len : 0; i-- > 0;)
+        if (!g_regex_match(pattern, names->pdata[i], 0, NULL)) g_ptr_array_remove_index(names, i);
     return names;
 }
 
 static bool read_tables(reader *r, GError **err) {
-    if (!read_table(r, "wav.scp", &r->recordings, err)) return false;
-    if (!r->recordings)
-        return eg_fail(err, EG_EFORMAT, "%s is not a corpus: it has no wav.scp, with a line ID FILE for each recording",
-                       r->folder);
+    g_autofree char *path = g_build_filename(r->folder, "wav.scp", NULL);
+    if (!(r->recordings = eg_table_read(path, r->opts->encoding, err))) return false;
     return read_table(r, "segments", &r->segments, err) && read_table(r, "text", &r->transcripts, err) &&
            read_speakers(r, err);
 }
 
-eg_corpus *eg_corpus_read(const char *folder, const eg_corpus_opts *opts, const eg_run *run, GError **err) {
+eg_corpus *eg_kaldi_read(const char *folder, const eg_corpus_opts *opts, const eg_run *run, GError **err) {
     eg_auto reader *r = eg_object_new(sizeof *r, clear_reader);
     *r = (reader){folder, opts};
     g_autoptr(GPtrArray) files = eg_kaldi_files(folder, err);
     if (!files || !read_tables(r, err)) return NULL;
     g_autoptr(GPtrArray) ids = list_ids(r);
-    if (!(r->corpus = eg_corpus_new(ids->len, err))) return NULL;
+    if (!(r->corpus = eg_corpus_new(ids->len, err)) || !run_commands(r, run, err)) return NULL;
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     for (size_t i = 0; i < ids->len; i++)
         if ((i % 1024 == 0 && !eg_poll(run, (double)i / ids->len, err)) || !add_utterance(r, ids->pdata[i], words, err))

@@ -1,5 +1,5 @@
 /* Writing a Kaldi-style folder, sorted as Kaldi's own tools require. */
-#include "core/corpus/kaldi.h"
+#include "core/corpus/internal.h"
 
 #include "core/base/file.h"
 
@@ -31,13 +31,20 @@ static void add_seconds(GString *line, double seconds) {
     add_field(line, g_ascii_formatd(digits, sizeof digits, "%.15g", seconds));
 }
 
+static void add_audio(GTree *draft, const char *id, const eg_corpus *corpus, const eg_utterance *utterance) {
+    const char *command = eg_spool_command(corpus->store->spool, utterance->audio);
+    GString *line = line_in(draft, "wav.scp", id);
+    add_field(line, command ? command : utterance->audio);
+    if (command) add_field(line, "|");
+}
+
 /* A recording is named after its first utterance. */
-static void add_segment(GTree *draft, const eg_utterance *utterance, GHashTable *recordings) {
+static void add_segment(GTree *draft, const eg_corpus *corpus, const eg_utterance *utterance, GHashTable *recordings) {
     const char *recording = g_hash_table_lookup(recordings, utterance->audio);
     if (!recording) {
         recording = utterance->id;
         g_hash_table_insert(recordings, (char *)utterance->audio, (char *)recording);
-        add_field(line_in(draft, "wav.scp", recording), utterance->audio);
+        add_audio(draft, recording, corpus, utterance);
     }
     GString *line = line_in(draft, "segments", utterance->id);
     add_field(line, recording);
@@ -78,9 +85,9 @@ static bool fill_draft(GTree *draft, const eg_corpus *corpus, GError **err) {
     for (size_t i = 0; i < ids->len; i++) {
         const eg_utterance *utterance = &corpus->utterances[eg_symbols_find(corpus->ids, ids->pdata[i])];
         if (segmented)
-            add_segment(draft, utterance, recordings);
+            add_segment(draft, corpus, utterance, recordings);
         else
-            add_field(line_in(draft, "wav.scp", utterance->id), utterance->audio);
+            add_audio(draft, utterance->id, corpus, utterance);
         add_labels(draft, corpus, utterance);
     }
     return true;

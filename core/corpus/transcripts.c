@@ -1,6 +1,8 @@
 /* Files of transcripts, in sclite's trn form or Kaldi's text form. */
 #include "core/corpus/table.h"
 
+#include "core/corpus/internal.h"
+
 #include <unistd.h>
 
 /* The bracket that the one at the end of the line closes, or NULL. An id may have brackets of its own. */
@@ -14,8 +16,7 @@ static char *opening_bracket(char *line) {
     }
 }
 
-/* Cuts "(ID)" off the line and returns the id; or NULL. Sphinx writes "(ID SCORE)". */
-static const char *cut_id(char *line) {
+const char *eg_cut_trn_id(char *line) {
     char *rest = opening_bracket(line);
     if (!rest) return NULL;
     line[strlen(line) - 1] = '\0';
@@ -57,7 +58,7 @@ eg_table *eg_transcripts_read(const char *path, const char *encoding, eg_transcr
     eg_auto eg_table *table = eg_table_new(text);
     for (size_t i = 0; i < lines->len; i++) {
         eg_entry *entry = &g_array_index(lines, eg_entry, i);
-        const char *id = trn ? cut_id(entry->value) : eg_next_field(&entry->value);
+        const char *id = trn ? eg_cut_trn_id(entry->value) : eg_next_field(&entry->value);
         if (!id)
             return (void)eg_entry_fail(
                        table, entry, err, "expected WORDS... (ID)%s",

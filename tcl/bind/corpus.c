@@ -9,23 +9,39 @@ typedef struct {
     const char *const *audio;
     Tcl_Obj *utterances, *cut;
     const eg_corpus *from;
-    const char *const *ids, *const *speakers;
+    const char *const *ids, *const *speakers, *const *where;
+    const char *speaker_pattern;
 } create_opts;
 
 static const create_opts create_defaults = {.corpus.encoding = "utf-8"};
 static const eg_opt create_spec[] = {
-    {"-audio", EG_WORDS, offsetof(create_opts, audio), 0, 0, "audio files, each one utterance named after it"},
+    {"-audio", EG_WORDS, offsetof(create_opts, audio), 0, 0,
+     "audio files, each named after it, with any transcripts beside them"},
     {"-utterances", EG_VALUE, offsetof(create_opts, utterances), 0, 0,
      "dicts with the keys id and audio, and perhaps speaker, words, start, end and channel"},
     {"-from", EG_OBJECT, offsetof(create_opts, from), 0, 0, "a corpus to take a subset of", "Corpus"},
     {"-ids", EG_WORDS, offsetof(create_opts, ids), 0, 0, "with -from: only these utterances"},
     {"-speakers", EG_WORDS, offsetof(create_opts, speakers), 0, 0, "with -from: only these speakers"},
+    {"-where", EG_WORDS, offsetof(create_opts, where), 0, 0,
+     "only utterances that meet all these conditions, as {gender=f speaker!=ann,bob id=sa* age>=30}"},
     {"-cut", EG_VALUE, offsetof(create_opts, cut), 0, 0,
      "with -from: a dict by id of lists of {start end}, the segments that replace those utterances"},
     {"-speaker", EG_TEXT, offsetof(create_opts, corpus.speaker), 0, 0,
      "the speaker of utterances that name none; without it, each is its own"},
+    {"-speakerPattern", EG_TEXT, offsetof(create_opts, speaker_pattern), 0, 0,
+     "a regular expression that finds the speaker in an id, as {^[^_]+}; its first group, if it has one"},
     {"-channel", EG_INT, offsetof(create_opts, corpus.channel), -1, 1023,
      "the channel of those that name none, from 0; -1 is the mean of all"},
+    {"-oneChannel", EG_BOOL, offsetof(create_opts, corpus.one_channel), 0, 0,
+     "do not share the speakers' tiers of a TextGrid out between the channels of a stereo recording"},
+    {"-tiers", EG_WORDS, offsetof(create_opts, corpus.tiers), 0, 0,
+     "the tiers of TextGrids that hold speech; without it, all but those of phones, notes and the like"},
+    {"-columns", EG_WORDS, offsetof(create_opts, corpus.columns), 0, 0,
+     "pairs of a role and a manifest's heading for it, as {audio Take text Said}"},
+    {"-audioOnly", EG_BOOL, offsetof(create_opts, corpus.audio_only), 0, 0,
+     "ignore the transcripts beside audio files, and so their times too"},
+    {"-allowCommands", EG_BOOL, offsetof(create_opts, corpus.allow_commands), 0, 0,
+     "run the commands in wav.scp, which can do whatever you can"},
     {"-encoding", EG_TEXT, offsetof(create_opts, corpus.encoding), 0, 0, "of files with no byte-order mark, as latin1"},
     {0}};
 
@@ -123,7 +139,7 @@ static eg_corpus *cut(eg_call *c, const eg_corpus *from, Tcl_Obj *dict) {
 static bool corpus_create(eg_call *c) {
     const create_opts *opts = c->opts;
     if (c->arg[0].given + !!opts->audio + !!opts->utterances + !!opts->from > 1)
-        return eg_fail(c->err, EG_EUSAGE, "give only one of a folder, -audio, -utterances and -from");
+        return eg_fail(c->err, EG_EUSAGE, "give only one of a path, -audio, -utterances and -from");
     if (!opts->from && (opts->ids || opts->speakers))
         return eg_fail(c->err, EG_EUSAGE, "-ids and -speakers choose from another corpus; name it with -from");
     if (opts->from && (opts->corpus.speaker || opts->corpus.channel))
@@ -132,11 +148,16 @@ static bool corpus_create(eg_call *c) {
         return eg_fail(c->err, EG_EUSAGE, "-cut needs -from, and takes all of that corpus");
     eg_corpus_opts given = opts->corpus;
     if (given.speaker && !*given.speaker) given.speaker = NULL;
-    c->created = c->arg[0].given ? eg_corpus_read(c->arg[0].text, &given, c->run, c->err)
-                 : opts->audio   ? eg_corpus_from_audio(opts->audio, &given, c->err)
-                 : opts->cut     ? cut(c, opts->from, opts->cut)
-                 : opts->from    ? subset(opts, c->err)
-                                 : from_dicts(c, opts->utterances, &given);
+    if (given.tiers && !*given.tiers) given.tiers = NULL;
+    if (given.columns && !*given.columns) given.columns = NULL;
+    const eg_corpus *corpus = eg_call_keep(c, c->arg[0].given ? eg_corpus_read(c->arg[0].text, &given, c->run, c->err)
+                                              : opts->audio   ? eg_corpus_from_audio(opts->audio, &given, c->err)
+                                              : opts->cut     ? cut(c, opts->from, opts->cut)
+                                              : opts->from    ? subset(opts, c->err)
+                                                              : from_dicts(c, opts->utterances, &given));
+    if (corpus && opts->speaker_pattern && *opts->speaker_pattern)
+        corpus = eg_call_keep(c, eg_corpus_name_speakers(corpus, opts->speaker_pattern, c->err));
+    if (corpus) c->created = opts->where ? eg_corpus_where(corpus, opts->where, c->err) : eg_ref(corpus);
     return c->created != NULL;
 }
 
@@ -225,13 +246,15 @@ static const eg_method corpus_methods[] = {
      .example = "dict for {id words} [c transcripts] {puts \"$id: [llength $words] words\"}"},
     {"rates", corpus_rates, "A dict of the sample rate of each utterance whose file can be opened, by id."},
     {"problems", corpus_problems, "A dict of the reason why each unusable utterance is skipped, by id."},
-    {"warnings", corpus_warnings, "A list of oddities in the folder that make no utterance unusable."},
-    {"attributes", corpus_attributes, "The names of the attributes: speaker, and X for each file spk2X or utt2X."},
+    {"warnings", corpus_warnings, "A list of oddities in the source that make no utterance unusable."},
+    {"attributes", corpus_attributes,
+     "The names of the attributes: speaker, X for each file spk2X or utt2X, a manifest's other columns, and what the "
+     "layout adds."},
     {"attribute",
      corpus_attribute,
      "A dict of one attribute of each utterance, or else of its speaker, by id.",
      {{"name", EG_TEXT, NULL, "one of the attributes"}},
-     .example = "Corpus women -from c -ids [dict keys [dict filter [c attribute gender] value f]]"},
+     .example = "dict get [c attribute gender] utt1"},
     {"write",
      corpus_write,
      "Write the usable utterances as a Kaldi-style folder, and return their number.",
@@ -260,14 +283,24 @@ static const eg_opt settings_spec[] = {
 
 static const eg_symbols *corpus_names(const void *self) { return ((const eg_corpus *)self)->ids; }
 
+static bool names_corpus(eg_call *c) { return eg_return(c, Tcl_NewBooleanObj(eg_names_corpus(c->arg[0].text))); }
+
+const eg_method eg_corpus_commands[] = {
+    {"egret::isCorpus",
+     names_corpus,
+     "Whether a path is a folder, or is named as a list of utterances is: wav.scp, *.fileids, *.ctl, *.csv or *.tsv.",
+     {{"path", EG_FILE, NULL, "a file or folder"}}},
+    {0}};
+
 const eg_type eg_corpus_type = {
     "Corpus",
     "Utterances with their audio, speakers and transcripts. It never changes once it is made.",
     {.run = corpus_create,
-     .doc = "Read a Kaldi-style folder, or make a corpus from audio files, from dicts or from part of another.",
-     .args = {{"folder", EG_FILE, NULL, "with wav.scp, and perhaps text, utt2spk and segments", EG_OPTIONAL}},
+     .doc = "Read a corpus in any layout, or make one from audio files, from dicts or from part of another.",
+     .args = {{"path", EG_FILE, NULL,
+               "a folder of audio, a Kaldi or LibriSpeech folder, Sphinx fileids, or a CSV or TSV file", EG_OPTIONAL}},
      .opts = {create_spec, &create_defaults, sizeof create_defaults},
-     .example = "Corpus c an4/train; Corpus few -from c -speakers [lrange [c speakers] 0 4]"},
+     .example = "Corpus c an4/train; Corpus women -from c -where gender=f"},
     {corpus_methods},
     .settings = {settings_spec, sizeof(corpus_settings), get_settings},
     .item_type = "Utterance",

@@ -68,6 +68,8 @@
     X(snr) \
     X(picture) \
     X(terminal) \
+    X(corpus) \
+    X(textgrid_read) \
     /* end of command tables */
 /* clang-format on */
 

@@ -41,7 +41,7 @@ static bool utterance_attributes(eg_call *c) {
 }
 
 static const eg_method utterance_methods[] = {
-    {"attributes", utterance_attributes, "A dict of what the files utt2X and spk2X say of it and of its speaker."},
+    {"attributes", utterance_attributes, "A dict of its attributes and those of its speaker."},
     {0}};
 
 const eg_type eg_utterance_type = {"Utterance", "One stretch of audio in a Corpus, with its speaker and transcript.",
