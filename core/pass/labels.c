@@ -1,7 +1,9 @@
 #include "core/pass/labels.h"
 
+#include "core/graph/times.h"
+
 #define FILE_KIND "labels"
-enum { FILE_VERSION = 1 };
+enum { FILE_VERSION = 2 };
 
 /* What a file has for an utterance. */
 enum { NO_ALIGNMENT, PLAIN_ALIGNMENT, WEIGHTED_ALIGNMENT };
@@ -130,6 +132,7 @@ bool eg_labels_align_hypotheses(eg_labels *labels, const eg_system *system, eg_h
     if (!source) return false;
     eg_auto eg_labels *fresh = eg_labels_new(labels->corpus);
     fresh->shift = eg_corpus_features_shift(source->features, source->mixtures->features[0]);
+    fresh->offset = eg_system_offset(system);
     aligner work = {source, opts, hypotheses, power, .labels = fresh};
     work.longest = longest_within(&work, eg_time_units(opts->limit, fresh->shift > 0 ? 1 / fresh->shift : 0));
     if (!eg_parallel_for(&(eg_loop){labels->corpus->count, &work, align_task}, run, err)) return false;
@@ -160,7 +163,7 @@ bool eg_labels_save(const eg_labels *labels, const char *path, GError **err) {
     while (first < labels->corpus->count && !labels->alignments[first]) first++;
     if (first == labels->corpus->count) return eg_fail(err, EG_ESTATE, "there are no labels to save; align first");
     eg_auto eg_writer *writer = eg_writer_new(FILE_KIND, FILE_VERSION);
-    eg_write_array(writer, &labels->shift, 1, sizeof labels->shift);
+    eg_write_array(writer, (const double[]){labels->shift, labels->offset}, 2, sizeof(double));
     eg_write_symbols(writer, labels->alignments[first]->phone_names);
     eg_write_size(writer, labels->corpus->count);
     for (size_t i = 0; i < labels->corpus->count; i++) {
@@ -198,11 +201,13 @@ static bool read_utterance(eg_reader *reader, eg_symbols *phone_names, eg_labels
 bool eg_labels_load(eg_labels *labels, const char *path, GError **err) {
     eg_auto eg_reader *reader = eg_reader_open(path, FILE_KIND, FILE_VERSION, err);
     if (!reader) return false;
-    const double *shift = eg_read_array(reader, 1, sizeof *shift);
-    if (!shift || !(*shift >= 0 && *shift < 1e6)) return eg_reader_check(reader, false, err);
+    const double *times = eg_read_array(reader, 2, sizeof *times);
+    if (!times || !(times[0] >= 0 && times[1] >= 0 && times[0] + times[1] < 1e6))
+        return eg_reader_check(reader, false, err);
     eg_auto eg_symbols *phone_names = eg_read_symbols(reader);
     eg_auto eg_labels *fresh = eg_labels_new(labels->corpus);
-    fresh->shift = *shift;
+    fresh->shift = times[0];
+    fresh->offset = times[1];
     for (size_t count = eg_read_size(reader); count > 0; count--)
         if (!read_utterance(reader, phone_names, fresh, err)) return false;
     if (eg_labels_summary(fresh).aligned == 0)

@@ -8,7 +8,7 @@ typedef struct {
     eg_corpus *corpus;
     eg_alignment **alignments; /* by utterance; NULL where there is none */
     char **problems;           /* why, if it was tried */
-    double shift;              /* seconds between frames */
+    double shift, offset;      /* core/graph/times.h */
 } eg_labels;
 
 eg_labels *eg_labels_new(eg_corpus *corpus);

@@ -1,5 +1,7 @@
 #include "core/pass/path.h"
 
+#include "core/graph/times.h"
+
 #define USUAL_SHIFT 0.01
 
 static void clear_path(void *object) {
@@ -26,7 +28,7 @@ bool eg_path_align(eg_path *path, const eg_graph *graph, const eg_path_opts *opt
     eg_auto eg_path *fresh = eg_path_new();
     const double shift = eg_system_shift(system);
     *fresh = (eg_path){eg_trellis_new(), .space = eg_codebook_space(eg_system_codebooks(system)),
-                       .shift = shift > 0 ? shift : USUAL_SHIFT};
+                       .shift = shift > 0 ? shift : USUAL_SHIFT, .offset = eg_system_offset(system)};
     eg_auto eg_scorer *scorer = opts->costs ? eg_costs_scorer_new(opts->costs, graph->table, err)
                                             : score_features(fresh, graph->table, opts->features, err);
     if (!scorer || !(fresh->alignment = eg_viterbi(fresh->trellis, graph, scorer, opts->beam, run, err)) ||

@@ -7,9 +7,9 @@
 typedef struct {
     eg_trellis *trellis; /* these are NULL until it has aligned something */
     eg_alignment *alignment;
-    GPtrArray *features; /* one for each of the codebooks' features; NULL if it was aligned to given costs */
-    uint64_t space;      /* eg_codebook_space */
-    double shift;        /* seconds between frames */
+    GPtrArray *features;  /* one for each of the codebooks' features; NULL if it was aligned to given costs */
+    uint64_t space;       /* eg_codebook_space */
+    double shift, offset; /* core/graph/times.h */
 } eg_path;
 
 eg_path *eg_path_new(void);

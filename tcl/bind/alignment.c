@@ -1,5 +1,7 @@
 #include "tcl/bind/alignment.h"
 
+#include "core/graph/times.h"
+
 Tcl_Obj *eg_tcl_word(const eg_symbols *strings, const eg_graph_word *word) {
     static const char *const kinds[] = {
         [EG_WORD] = "word", [EG_UNKNOWN] = "unknown", [EG_FILLER] = "filler", [EG_PAUSE] = "pause"};
@@ -10,37 +12,38 @@ Tcl_Obj *eg_tcl_word(const eg_symbols *strings, const eg_graph_word *word) {
     return dict;
 }
 
-static Tcl_Obj *seconds(size_t frames, double shift) {
-    return Tcl_NewDoubleObj(round((double)frames * shift * 1e6) / 1e6);
+void eg_tcl_put_times(Tcl_Obj *dict, size_t first, size_t end, double shift) {
+    eg_tcl_put_span(dict, first, end, shift, 0);
 }
 
-void eg_tcl_put_times(Tcl_Obj *dict, size_t first, size_t end, double shift) {
+void eg_tcl_put_span(Tcl_Obj *dict, size_t first, size_t end, double shift, double offset) {
     eg_tcl_put(dict, "from", eg_tcl_size(first));
     eg_tcl_put(dict, "to", eg_tcl_size(end - 1));
-    eg_tcl_put(dict, "start", seconds(first, shift));
-    eg_tcl_put(dict, "end", seconds(end, shift));
+    eg_tcl_put(dict, "start", Tcl_NewDoubleObj(eg_boundary_time(first, shift, offset)));
+    eg_tcl_put(dict, "end", Tcl_NewDoubleObj(eg_boundary_time(end, shift, offset)));
 }
 
-static const eg_alignment *alignment_of(const eg_call *c, double *shift) {
-    return ((const eg_alignment_access *)c->method->data)->get(c, shift);
+static eg_timed_alignment alignment_of(const eg_call *c) {
+    return ((const eg_alignment_access *)c->method->data)->get(c);
 }
 
 bool eg_bind_words(eg_call *c) {
-    double shift = 0;
-    const eg_alignment *alignment = alignment_of(c, &shift);
+    const eg_timed_alignment timed = alignment_of(c);
+    const eg_alignment *alignment = timed.alignment;
     if (!alignment) return false;
     Tcl_Obj *words = eg_tcl_list();
     for (size_t i = 0; i < alignment->word_count; i++) {
         Tcl_Obj *word = eg_tcl_word(alignment->strings, &alignment->words[i].word);
-        eg_tcl_put_times(word, eg_aligned_word_start(alignment, i), eg_aligned_word_start(alignment, i + 1), shift);
+        eg_tcl_put_span(word, eg_aligned_word_start(alignment, i), eg_aligned_word_start(alignment, i + 1), timed.shift,
+                        timed.offset);
         eg_tcl_append(words, word);
     }
     return eg_return(c, words);
 }
 
 bool eg_bind_phones(eg_call *c) {
-    double shift = 0;
-    const eg_alignment *alignment = alignment_of(c, &shift);
+    const eg_timed_alignment timed = alignment_of(c);
+    const eg_alignment *alignment = timed.alignment;
     if (!alignment) return false;
     Tcl_Obj *phones = eg_tcl_list();
     for (size_t i = 0, word = 0; i < alignment->phone_count; i++) {
@@ -48,7 +51,7 @@ bool eg_bind_phones(eg_call *c) {
         Tcl_Obj *phone = Tcl_NewDictObj();
         eg_tcl_put(phone, "phone", eg_tcl_text(eg_symbols_name(alignment->phone_names, alignment->units[i].phone)));
         eg_tcl_put(phone, "wordX", eg_tcl_size(word));
-        eg_tcl_put_times(phone, alignment->starts[i], alignment->starts[i + 1], shift);
+        eg_tcl_put_span(phone, alignment->starts[i], alignment->starts[i + 1], timed.shift, timed.offset);
         eg_tcl_append(phones, phone);
     }
     return eg_return(c, phones);
@@ -68,8 +71,7 @@ static bool name_stay(void *context, const eg_stay *stay, G_GNUC_UNUSED GError *
 }
 
 bool eg_bind_states(eg_call *c) {
-    double shift = 0;
-    const eg_alignment *alignment = alignment_of(c, &shift);
+    const eg_alignment *alignment = alignment_of(c).alignment;
     eg_auto eg_hmm_table *table = alignment ? eg_hmm_table_new(c->arg[0].object, c->err) : NULL;
     if (!table) return false;
     namer work = {table, eg_tcl_list()};

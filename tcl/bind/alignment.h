@@ -9,10 +9,16 @@ Tcl_Obj *eg_tcl_word(const eg_symbols *strings, const eg_graph_word *word);
 
 /* Adds from and to, the first and last frame, and start and end in seconds. */
 void eg_tcl_put_times(Tcl_Obj *dict, size_t first, size_t end, double shift);
+void eg_tcl_put_span(Tcl_Obj *dict, size_t first, size_t end, double shift, double offset);
 
-/* For a type whose objects or items hold an alignment. It returns NULL with an error if there is none. */
 typedef struct {
-    const eg_alignment *(*get)(const eg_call *c, double *shift);
+    const eg_alignment *alignment;
+    double shift, offset;
+} eg_timed_alignment;
+
+/* For a type whose objects or items hold an alignment. That is NULL, with an error, if there is none. */
+typedef struct {
+    eg_timed_alignment (*get)(const eg_call *c);
 } eg_alignment_access;
 
 bool eg_bind_words(eg_call *c);

@@ -129,13 +129,13 @@ const eg_type eg_labels_type = {
     .item_type = "Label",
     .item_names = utterance_ids};
 
-static const eg_alignment *alignment_of(const eg_call *c, double *shift) {
+static eg_timed_alignment alignment_of(const eg_call *c) {
     const eg_labels *labels = c->self;
     const char *problem = labels->problems[c->item];
-    *shift = labels->shift;
-    if (labels->alignments[c->item]) return labels->alignments[c->item];
-    return eg_fail_null(c->err, EG_ESTATE, "%s has no labels: %s", labels->corpus->utterances[c->item].id,
-                        problem ? problem : "it has not been aligned");
+    if (!labels->alignments[c->item])
+        (void)eg_fail(c->err, EG_ESTATE, "%s has no labels: %s", labels->corpus->utterances[c->item].id,
+                      problem ? problem : "it has not been aligned");
+    return (eg_timed_alignment){labels->alignments[c->item], labels->shift, labels->offset};
 }
 
 static const eg_alignment_access access_label = {alignment_of};

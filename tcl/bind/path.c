@@ -22,10 +22,9 @@ static bool align(eg_call *c, bool sums_paths) {
 static bool viterbi(eg_call *c) { return align(c, false); }
 static bool forward_backward(eg_call *c) { return align(c, true); }
 
-static const eg_alignment *alignment_of(const eg_call *c, double *shift) {
+static eg_timed_alignment alignment_of(const eg_call *c) {
     const eg_path *path = c->self;
-    *shift = path->shift;
-    return check_aligned(path, c->err) ? path->alignment : NULL;
+    return (eg_timed_alignment){check_aligned(path, c->err) ? path->alignment : NULL, path->shift, path->offset};
 }
 
 static const eg_alignment_access access_path = {alignment_of};

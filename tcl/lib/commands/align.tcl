@@ -12,11 +12,12 @@ egret::subcommand align {Find when each word of the transcripts is spoken. Times
     {-adapt    {choice none batch}   "to each speaker: by cepstral means alone; or by VTLN and FSA, and align again" batch}
     {-encoding text                  "of text files with no byte-order mark, as latin1" utf-8}
     {-trust    boolean               "allow steps written in Tcl in the model's feature description"}
-} $::egret::corpusOptions] {
+} $::egret::corpusOptions $::egret::unknownOptions] {
     if {$format eq "textgrid" && $out eq ""} {fail USAGE "TextGrids are files: name a folder for them with -out"}
     set sys [local System -load $model -trust $trust]
     if {$dict ne ""} {$sys.dictionary read $dict -replace -encoding $encoding}
     set corpus [OpenCorpus [list $corpus] $given]
+    pronounceUnknown $sys $corpus -unknown $unknown
     set labels [local Labels $corpus]
     progress features 0 0.4
     PrepareFeatures $sys $corpus
