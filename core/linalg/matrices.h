@@ -29,8 +29,6 @@ typedef enum { EG_MEAN, EG_VARIANCE, EG_COVARIANCE } eg_moment;
 /* Over the rows: one row, or for the covariance a square matrix. All divide by the number of rows. */
 eg_matrix *eg_matrix_moment(const eg_matrix *matrix, eg_moment moment, const eg_run *run, GError **err);
 
-/* Files: Egret's binary form, and text with one row a line and enough digits to read back exactly. */
+/* Egret's own binary form; formats.h has the others. */
 bool eg_matrix_save(const eg_matrix *matrix, const char *path, GError **err);
 eg_matrix *eg_matrix_load(const char *path, GError **err);
-bool eg_matrix_write(const eg_matrix *matrix, const char *path, const eg_run *run, GError **err);
-eg_matrix *eg_matrix_read(const char *path, const char *encoding, const eg_run *run, GError **err);

@@ -3,6 +3,7 @@
 #include "core/base/binary.h"
 #include "core/base/file.h"
 #include "core/base/text.h"
+#include "core/linalg/formats_internal.h"
 
 static const char kind[] = "matrix";
 enum { FORMAT_VERSION = 1 };
@@ -25,33 +26,32 @@ eg_matrix *eg_matrix_load(const char *path, GError **err) {
     return eg_matrix_from(data, rows, cols, err);
 }
 
-bool eg_matrix_write(const eg_matrix *matrix, const char *path, const eg_run *run, GError **err) {
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    if (!eg_check_size(matrix->rows * matrix->cols, sizeof digits, err)) return false;
-    g_autoptr(GString) text = g_string_new("");
-    for (size_t i = 0; i < matrix->rows * matrix->cols; i++) {
-        if (i % 65536 == 0 && !eg_poll(run, (double)i / (double)(matrix->rows * matrix->cols), err)) return false;
-        g_string_append(text, eg_format_float(digits, matrix->data[i]));
-        g_string_append_c(text, (i + 1) % matrix->cols == 0 ? '\n' : ' ');
+bool eg_matrix_encode(GString *bytes, const eg_matrix *matrix, const eg_layout *layout, const eg_run *run,
+                      GError **err) {
+    const bool is_text = layout->format == EG_FORMAT_TEXT || layout->format == EG_FORMAT_KALDI_TEXT;
+    if (!eg_check_size(matrix->rows * matrix->cols, is_text ? 32 : 10, err)) return false;
+    switch (layout->format) {
+    case EG_FORMAT_NPY: return eg_npy_encode(bytes, matrix, layout->shape), true;
+    case EG_FORMAT_TEXT: return eg_append_rows(bytes, matrix, run, err);
+    case EG_FORMAT_HTK: return eg_htk_encode(bytes, matrix, layout->shift, err);
+    default: return eg_kaldi_encode(bytes, matrix, layout, run, err);
     }
-    return eg_file_write(path, text->str, text->len, err);
 }
 
-static bool parse_row(const GPtrArray *fields, float *row, GError **err) {
-    for (size_t j = 0; j < fields->len; j++) {
-        const char *field = fields->pdata[j];
-        double value = 0;
-        if (!eg_parse_real(field, &value))
-            return eg_fail(err, EG_EFORMAT, "\"%.40s\" is not a finite number%s", field,
-                           strpbrk(field, ",;") ? "; use a decimal point, and spaces between numbers" : "");
-        if (!eg_to_float(value, &row[j], err)) return false;
-    }
-    return true;
+bool eg_matrix_write(const eg_matrix *matrix, const char *path, const eg_layout *layout, const eg_run *run,
+                     GError **err) {
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    return eg_matrix_encode(bytes, matrix, layout, run, err) && eg_file_write(path, bytes->str, bytes->len, err);
 }
 
-eg_matrix *eg_matrix_read(const char *path, const char *encoding, const eg_run *run, GError **err) {
-    eg_auto eg_text *text = eg_text_open(path, encoding, err);
-    if (!text) return NULL;
+static eg_matrix *read_kaldi(eg_cursor in, GError **err) {
+    eg_auto eg_matrix *matrix = NULL;
+    if (!eg_kaldi_decode(&in, &matrix, err)) return NULL;
+    while (in.at < in.end && g_ascii_isspace(*in.at)) in.at++;
+    return in.at == in.end ? eg_ref(matrix) : eg_fail_null(err, EG_EFORMAT, "something follows the end of the matrix");
+}
+
+static eg_matrix *read_rows(eg_text *text, const eg_run *run, GError **err) {
     g_autoptr(GPtrArray) fields = g_ptr_array_new();
     g_autofree float *data = NULL;
     size_t rows = 0, cols = 0, capacity = 0;
@@ -65,8 +65,47 @@ eg_matrix *eg_matrix_read(const char *path, const char *encoding, const eg_run *
         if (!eg_poll(run, EG_UNKNOWN_FRACTION, err) ||
             !eg_reserve(&data, &capacity, (rows + 1) * cols, sizeof *data, err))
             return NULL;
-        if (!parse_row(fields, data + rows++ * cols, err)) return (void)eg_text_blame(text, err), NULL;
+        for (size_t j = 0; j < cols; j++)
+            if (!eg_parse_float(fields->pdata[j], &data[rows * cols + j], err))
+                return (void)eg_text_blame(text, err), NULL;
+        rows++;
     }
-    if (rows == 0) return eg_fail_null(err, EG_EFORMAT, "%s holds no numbers", path);
+    if (rows == 0) return eg_fail_null(err, EG_EFORMAT, "%s holds no numbers", text->path);
     return eg_matrix_from(data, rows, cols, err);
+}
+
+static eg_matrix *in_file(eg_matrix *matrix, const char *path, GError **err) {
+    if (!matrix) g_prefix_error(err, "%s: ", path);
+    return matrix;
+}
+
+/* Why bytes that start as no text does are not a matrix either; NULL if they may be text. */
+static const char *binary_problem(eg_cursor in) {
+    const char *zero = memchr(in.at, 0, MIN(eg_left(&in), 256));
+    if (!zero || EG_TAKE(&in, "\xff\xfe") || EG_TAKE(&in, "\xfe\xff")) return NULL;
+    if (EG_TAKE(&in, "PK")) return "it is a zip file, as .npz is; unzip it";
+    if (zero > in.at && zero + 1 < in.end && zero[-1] == ' ' && zero[1] == 'B')
+        return "it is a Kaldi archive; open it as an Archive";
+    return "it is not a NumPy, Kaldi, HTK or text matrix, or it is cut short";
+}
+
+eg_matrix *eg_matrix_decode(GBytes *bytes, const char *path, const char *encoding, const eg_run *run, GError **err) {
+    eg_cursor in = eg_cursor_over(bytes), ahead = in;
+    if (EG_TAKE(&in, EG_NPY_MAGIC)) return in_file(eg_npy_decode(in, err), path, err);
+    if (eg_is_htk(in)) return in_file(eg_htk_decode(in, err), path, err);
+    if (EG_TAKE(&ahead, "\0B")) return in_file(read_kaldi(in, err), path, err);
+    const char *problem = encoding && g_ascii_strcasecmp(encoding, "utf-8") != 0 ? NULL : binary_problem(in);
+    if (problem) return eg_fail_null(err, EG_EFORMAT, "%s: %s", path, problem);
+    eg_auto eg_text *text = eg_text_from_bytes(bytes, path, encoding, err);
+    if (!text) return NULL;
+    const char *first = eg_skip_spaces(text->next);
+    return *first == '[' ? in_file(read_kaldi((eg_cursor){first, first + strlen(first)}, err), path, err)
+                         : read_rows(text, run, err);
+}
+
+eg_matrix *eg_matrix_read(const char *path, const char *encoding, const eg_run *run, GError **err) {
+    g_autoptr(GBytes) bytes = eg_file_read(path, err);
+    eg_auto eg_matrix *matrix = bytes ? eg_matrix_decode(bytes, path, encoding, run, err) : NULL;
+    if (!matrix) return NULL;
+    return in_file(eg_matrix_check_finite(matrix, err) ? eg_ref(matrix) : NULL, path, err);
 }

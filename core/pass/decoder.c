@@ -6,7 +6,7 @@
 enum { MOST_WORDS_NAMED = 20 };
 
 const eg_decoder_opts eg_decoder_defaults = {
-    .weights = {.filler_penalty = 60}, .beams = {195, 140, 6000}, .lookahead = 0.5};
+    .weights = {.filler_penalty = 60}, .beams = {195, 140, 6000}, .lookahead = 0.5, .keep_lattices = true};
 #define FIELD(name) offsetof(eg_decoder_opts, name)
 const eg_opt eg_decoder_spec[] = {
     {"-lm", EG_OBJECT, FIELD(language), 0, 0, "the language model or grammar; empty for the system's own",
@@ -25,6 +25,8 @@ const eg_opt eg_decoder_spec[] = {
     {"-lookahead", EG_REAL, FIELD(lookahead), 0, 1, "the weight of phone look-ahead in pruning; 0 switches it off"},
     {"-latticeBeam", EG_REAL, FIELD(beams.lattice_beam), 0, EG_WIDEST_BEAM,
      "keep a lattice of the paths this close to the best; 0 for none"},
+    {"-keepLattices", EG_BOOL, FIELD(keep_lattices), 0, 0,
+     "if not, a lattice only gives the words their confidences, and a corpus takes far less memory"},
     {"-maxActive", EG_INT, FIELD(beams.max_active), 1, EG_MOST_ACTIVE,
      "the beam narrows to keep about this many phone HMMs"},
     {"-scoring", EG_CHOICE, FIELD(scoring), 0, 0, "which senones are scored", "all|active"},
@@ -206,18 +208,28 @@ eg_transcripts *eg_transcripts_new(eg_corpus *corpus) {
 typedef struct {
     const eg_decoder *decoder;
     const eg_source *source;
+    const eg_outside_scores *scores;
     eg_transcripts *transcripts;
 } corpus_decoder;
+
+static eg_hypothesis *decode_utterance(const corpus_decoder *work, const eg_task *task, GError **err) {
+    const eg_source *source = work->source;
+    if (work->scores) {
+        eg_auto eg_scorer *scorer =
+            eg_outside_scorer_for(work->scores, source, task, work->decoder->lexicon->table, err);
+        return scorer ? eg_decode_scorer(work->decoder, task->worker, scorer, task->run, err) : NULL;
+    }
+    g_autoptr(GPtrArray) features = eg_source_features(source, task->index, NULL, task->run, err);
+    return features ? eg_decode_on_worker(work->decoder, task->worker, source->mixtures,
+                                          &source->workers[task->worker].scorer, eg_matrices(features), task->run, err)
+                    : NULL;
+}
 
 static bool decode_task(void *context, eg_task *task, GError **err) {
     const corpus_decoder *work = context;
     const eg_source *source = work->source;
     GError *error = NULL;
-    g_autoptr(GPtrArray) features = eg_source_features(source, task->index, NULL, task->run, &error);
-    eg_hypothesis *hypothesis =
-        features ? eg_decode_on_worker(work->decoder, task->worker, source->mixtures,
-                                       &source->workers[task->worker].scorer, eg_matrices(features), task->run, &error)
-                 : NULL;
+    eg_hypothesis *hypothesis = decode_utterance(work, task, &error);
     if (!hypothesis) return eg_excuse(error, &work->transcripts->problems[task->index], err);
     hypothesis->shift = eg_corpus_features_shift(source->features, source->mixtures->features[0]);
     work->transcripts->hypotheses[task->index] = hypothesis;
@@ -225,10 +237,15 @@ static bool decode_task(void *context, eg_task *task, GError **err) {
 }
 
 eg_transcripts *eg_decode_corpus(eg_decoder *decoder, eg_corpus *corpus, const eg_run *run, GError **err) {
+    return eg_decode_scores(decoder, corpus, NULL, run, err);
+}
+
+eg_transcripts *eg_decode_scores(eg_decoder *decoder, eg_corpus *corpus, const eg_outside_scores *scores,
+                                 const eg_run *run, GError **err) {
     eg_auto eg_source *source =
         eg_decoder_prepare(decoder, run, err) ? eg_source_open(decoder->system, corpus, run, err) : NULL;
     if (!source) return NULL;
     eg_auto eg_transcripts *transcripts = eg_transcripts_new(corpus);
-    corpus_decoder work = {decoder, source, transcripts};
+    corpus_decoder work = {decoder, source, scores, transcripts};
     return eg_parallel_for(&(eg_loop){corpus->count, &work, decode_task}, run, err) ? eg_ref(transcripts) : NULL;
 }

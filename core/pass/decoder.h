@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/am/bbi.h"
-#include "core/pass/source.h"
+#include "core/pass/outside_scores.h"
 #include "core/search/hypothesis.h"
 #include "core/search/phone_lookahead.h"
 
@@ -16,7 +16,8 @@ typedef struct {
     eg_weights weights;
     eg_beams beams;
     double lookahead;
-    double reject; /* the cost of a phone in the loop that competes with the language; 0 for no loop */
+    double reject;      /* the cost of a phone in the loop that competes with the language; 0 for no loop */
+    bool keep_lattices; /* if not, a lattice lasts only until its words have their confidences */
     eg_scoring scoring;
     eg_bbi *bbi; /* may be NULL; if not, active senones are scored whatever `scoring` says */
 } eg_decoder_opts;
@@ -50,6 +51,10 @@ eg_hypothesis *eg_decode_features(eg_decoder *decoder, const eg_matrix *const *f
                                   GError **err);
 eg_hypothesis *eg_decode_costs(eg_decoder *decoder, const eg_matrix *costs, const eg_run *run, GError **err);
 
+/* On a worker, after eg_decoder_prepare, from any scorer of the senones of lexicon->table. */
+eg_hypothesis *eg_decode_scorer(const eg_decoder *decoder, size_t worker, eg_scorer *scorer, const eg_run *run,
+                                GError **err);
+
 /* For a task of a parallel loop, after eg_decoder_prepare with the same `run`. *scorer is made on first use, and serves
  * the worker's later utterances too. */
 eg_hypothesis *eg_decode_on_worker(const eg_decoder *decoder, size_t worker, const eg_mixtures *mixtures,
@@ -66,3 +71,7 @@ eg_transcripts *eg_transcripts_new(eg_corpus *corpus); /* with no results yet */
 
 /* Utterances run in parallel. An unusable one never ends the pass. */
 eg_transcripts *eg_decode_corpus(eg_decoder *decoder, eg_corpus *corpus, const eg_run *run, GError **err);
+
+/* The same from scores that were computed elsewhere, unless those are NULL. */
+eg_transcripts *eg_decode_scores(eg_decoder *decoder, eg_corpus *corpus, const eg_outside_scores *scores,
+                                 const eg_run *run, GError **err);

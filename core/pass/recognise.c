@@ -69,7 +69,9 @@ static eg_hypothesis *recognise(const eg_decoder *decoder, size_t worker, acoust
         result =
             (eg_search_result){result.ends, 1, 0, false, loop_cost, result.work, result.weights, result.lattice_beam};
     eg_hypothesis *hypothesis = eg_hypothesis_new(decoder->lexicon, &result, of.run, err);
-    if (hypothesis) hypothesis->rejected = rejected;
+    if (!hypothesis) return NULL;
+    hypothesis->rejected = rejected;
+    if (!decoder->opts.keep_lattices) g_clear_pointer(&hypothesis->lattice, eg_unref);
     return hypothesis;
 }
 
@@ -106,8 +108,13 @@ eg_hypothesis *eg_decode_features(eg_decoder *decoder, const eg_matrix *const *f
     return mixtures ? eg_decode_on_worker(decoder, 0, mixtures, &scorer, features, run, err) : NULL;
 }
 
+eg_hypothesis *eg_decode_scorer(const eg_decoder *decoder, size_t worker, eg_scorer *scorer, const eg_run *run,
+                                GError **err) {
+    return search_frames(decoder, worker, scorer, NULL, run, err);
+}
+
 eg_hypothesis *eg_decode_costs(eg_decoder *decoder, const eg_matrix *costs, const eg_run *run, GError **err) {
     if (!eg_decoder_prepare(decoder, run, err)) return NULL;
     eg_auto eg_scorer *scorer = eg_costs_scorer_new(costs, decoder->lexicon->table, err);
-    return scorer ? search_frames(decoder, 0, scorer, NULL, run, err) : NULL;
+    return scorer ? eg_decode_scorer(decoder, 0, scorer, run, err) : NULL;
 }

@@ -9,7 +9,7 @@ typedef struct {
     bool is_filler;
     size_t start, end; /* frames */
     double cost;       /* of this stretch: acoustics, language and penalties */
-    double confidence; /* from 0 to 1, where there is a lattice */
+    double confidence; /* from 0 to 1, if eg_has_confidences */
 } eg_timed_word;
 
 typedef struct {
@@ -21,11 +21,15 @@ typedef struct {
     double shift; /* seconds between frames */
     eg_search_work work;
     size_t gaussians;    /* evaluated */
-    eg_lattice *lattice; /* NULL unless the search had a lattice beam */
+    eg_lattice *lattice; /* NULL unless the search had a lattice beam, and it was kept */
     eg_weights weights;
     double lattice_beam;
     bool rejected; /* a loop of phones fitted better than the language, so there are no words */
 } eg_hypothesis;
+
+static inline bool eg_has_confidences(const eg_hypothesis *hypothesis) {
+    return hypothesis->lattice || hypothesis->lattice_beam > 0;
+}
 
 /* A word's confidence is the highest probability, at any of its frames, that the lattice has that spelling there. */
 eg_hypothesis *eg_hypothesis_new(const eg_lexicon *lexicon, const eg_search_result *result, const eg_run *run,

@@ -50,8 +50,13 @@ static bool return_transcripts(eg_call *c, eg_transcripts *transcripts) {
     return eg_return(c, words_by_id(transcripts));
 }
 
+static const eg_opt decode_spec[] = {
+    {"-scores", EG_OBJECT, 0, 0, 0, "for a Corpus: scores to use in place of the Gaussians'", "StateScores"}, {0}};
+static const eg_outside_scores *outside_scores(const eg_call *c) { return *(const eg_outside_scores *const *)c->opts; }
+
 static bool decode_corpus(eg_call *c, eg_corpus *corpus) {
-    return return_transcripts(c, eg_decode_corpus(((eg_recogniser *)c->self)->decoder, corpus, c->run, c->err));
+    eg_decoder *decoder = ((eg_recogniser *)c->self)->decoder;
+    return return_transcripts(c, eg_decode_scores(decoder, corpus, outside_scores(c), c->run, c->err));
 }
 
 static bool decode_incrementally(eg_call *c) {
@@ -91,6 +96,7 @@ static bool redecode(eg_call *c) {
 static bool decode_one(eg_call *c, const eg_matrix *costs) {
     eg_recogniser *self = c->self;
     const eg_system *system = self->decoder->system;
+    if (outside_scores(c)) return eg_fail(c->err, EG_EUSAGE, "-scores are found by id, so they need a whole Corpus");
     g_autoptr(GPtrArray) features = costs ? NULL : eg_codebook_features(eg_system_codebooks(system), c->err);
     eg_hypothesis *hypothesis = costs      ? eg_decode_costs(self->decoder, costs, c->run, c->err)
                                 : features ? eg_decode_features(self->decoder, eg_matrices(features), c->run, c->err)
@@ -141,6 +147,9 @@ const eg_hypothesis *eg_recogniser_hypothesis(const eg_recogniser *self, const e
 }
 
 bool eg_need_lattice(const eg_hypothesis *hypothesis, GError **err) {
+    if (!hypothesis->lattice && hypothesis->lattice_beam > 0)
+        return eg_fail(err, EG_ESTATE,
+                       "no lattice was kept; configure the decoder with -keepLattices 1, and decode again");
     return hypothesis->lattice ||
            eg_fail(err, EG_ESTATE,
                    "no lattice was kept; configure the decoder's -latticeBeam, as 100, and decode again");
@@ -162,7 +171,7 @@ Tcl_Obj *eg_tcl_timed_words(const eg_hypothesis *hypothesis) {
         eg_tcl_put(dict, "kind", eg_tcl_text(word->is_filler ? "filler" : "word"));
         eg_tcl_put_times(dict, word->start, word->end, hypothesis->shift);
         eg_tcl_put(dict, "score", Tcl_NewDoubleObj(word->cost));
-        if (hypothesis->lattice) eg_tcl_put(dict, "confidence", eg_tcl_float((float)word->confidence));
+        if (eg_has_confidences(hypothesis)) eg_tcl_put(dict, "confidence", eg_tcl_float((float)word->confidence));
         eg_tcl_append(words, dict);
     }
     return words;
@@ -262,6 +271,7 @@ static const eg_method methods[] = {
        "an audio file, a Corpus or one of its utterances, or an FMatrix of costs by frame and distribution; if left "
        "out, the system's current features",
        EG_OPTIONAL}},
+     {decode_spec, NULL, sizeof(void *)},
      .example = "dec decode hello.wav"},
     {"incremental",
      decode_incrementally,
@@ -280,7 +290,7 @@ static const eg_method methods[] = {
     {"words",
      timed_words,
      "A dict for each word and filler of the last result: word, variant, kind, from and to in frames, start and end in "
-     "seconds, score and, if a lattice was kept, confidence.",
+     "seconds, score and, with a -latticeBeam, confidence.",
      {EG_RESULT_ARG}},
     {"report",
      report,

@@ -193,8 +193,8 @@ static const eg_method matrix_methods[] = {
     {"load", matrix_load, "Read a binary file.", {{"file", EG_FILE, NULL, "written by save"}}, .edits = true},
     {"read",
      matrix_read,
-     "Read a text file.",
-     {{"file", EG_FILE, NULL, "one row a line, with spaces between numbers"}},
+     "Read a NumPy, HTK, Kaldi or text file.",
+     {{"file", EG_FILE, NULL, "told by its contents; text has one row a line, with spaces between numbers"}},
      {eg_text_spec, &eg_text_defaults, sizeof eg_text_defaults},
      .edits = true},
     {0}};
@@ -214,6 +214,6 @@ const eg_type eg_fmatrix_type = {
      .args = {COUNT("rowN", "rows; none if not given", EG_OPTIONAL),
               COUNT("colN", "columns; as many as rows if not given", EG_OPTIONAL)},
      .example = "[FMatrix m] := {{1 2} {3 4}}"},
-    {matrix_methods, eg_number_methods},
+    {matrix_methods, eg_number_methods, eg_matrix_write_method},
     .settings = {settings_spec, sizeof(eg_matrix), get_settings},
     .from_value = matrix_from_value};

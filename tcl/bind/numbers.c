@@ -91,7 +91,41 @@ static bool clear(eg_call *c) {
 }
 
 static bool save(eg_call *c) { return eg_matrix_save(c->self, c->arg[0].text, c->err); }
-static bool write_text(eg_call *c) { return eg_matrix_write(c->self, c->arg[0].text, c->run, c->err); }
+
+typedef struct {
+    int format; /* 0 for auto, or one more than an eg_format */
+    double shift;
+} write_opts;
+
+static const write_opts write_defaults = {.shift = 0.01};
+static const eg_opt write_spec[] = {
+    {"-format", EG_CHOICE, offsetof(write_opts, format), 0, 0, "auto is npy or htk if the name ends so, and else txt",
+     "auto|npy|txt|htk|kaldi|kaldiText|kaldiCompressed"},
+    {"-shift", EG_REAL, offsetof(write_opts, shift), 1e-7, 100, "seconds between rows, which HTK files record"},
+    {0}};
+
+static bool write_file(eg_call *c) {
+    const write_opts *opts = c->opts;
+    const char *path = c->arg[0].text;
+    const eg_format format = opts->format                     ? (eg_format)(opts->format - 1)
+                             : g_str_has_suffix(path, ".npy") ? EG_FORMAT_NPY
+                             : g_str_has_suffix(path, ".htk") ? EG_FORMAT_HTK
+                                                              : EG_FORMAT_TEXT;
+    const eg_layout layout = {format, *(const eg_shape *)c->method->data, opts->shift};
+    return eg_matrix_write(c->self, path, &layout, c->run, c->err);
+}
+
+#define WRITE_METHOD(shape)                                                                                            \
+    {                                                                                                                  \
+        "write", write_file, "Write a NumPy, HTK or Kaldi file, or text with one row a line.",                         \
+            {{"file", EG_FILE, NULL, "replaced in one step"}}, {write_spec, &write_defaults, sizeof write_defaults},   \
+            .example = "m write m.npy", .data = &(const eg_shape) {                                                    \
+            shape                                                                                                      \
+        }                                                                                                              \
+    }
+
+const eg_method eg_matrix_write_method[] = {WRITE_METHOD(EG_AS_MATRIX), {0}};
+const eg_method eg_vector_write_method[] = {WRITE_METHOD(EG_AS_VECTOR), {0}};
 
 #define OPERATOR(operation)                                                                                            \
     {{"other", EG_OBJECT, "FMatrix|FVector", "values of the same shape, a vector for every row, or one number"}},      \
@@ -109,5 +143,4 @@ const eg_method eg_number_methods[] = {
     {"max", extreme, "The largest element.", .data = &(const float){1}},
     {"sum", sum, "The sum of all elements."},
     {"save", save, "Write a binary file, for load.", {{"file", EG_FILE, NULL, "replaced in one step"}}},
-    {"write", write_text, "Write a text file, one row a line.", {{"file", EG_FILE, NULL, "replaced in one step"}}},
     {0}};

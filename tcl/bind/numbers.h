@@ -1,6 +1,7 @@
 /* What FMatrix and FVector share. Both are an eg_matrix; a vector is one row. */
 #pragma once
 
+#include "core/linalg/formats.h"
 #include "core/linalg/matrices.h"
 #include "tcl/bind/types.h"
 
@@ -21,3 +22,4 @@ bool eg_numbers_check_index(const char *what, size_t index, size_t count, GError
 
 /* The methods that are the same for both types. */
 extern const eg_method eg_number_methods[];
+extern const eg_method eg_matrix_write_method[], eg_vector_write_method[];

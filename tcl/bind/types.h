@@ -56,6 +56,9 @@
     X(channel) \
     X(endpointer) \
     X(listener) \
+    X(archive) \
+    X(archive_entry) \
+    X(state_scores) \
     /* end of types */
 
 #define EG_COMMAND_TABLES(X) \
@@ -70,6 +73,7 @@
     X(terminal) \
     X(corpus) \
     X(textgrid_read) \
+    X(frame_label) \
     /* end of command tables */
 /* clang-format on */
 

@@ -7,7 +7,8 @@ egret::subcommand features {Compute the features of a corpus, and summarise them
     {corpus file "a corpus, or one audio file"}
 } {
     {-out     file                     "the folder to write to; without it, nothing is written"}
-    {-format  {choice npy txt htk ark} "a NumPy, text or HTK file for each utterance, or one Kaldi archive" npy}
+    {-format  {choice npy txt htk ark textArk compressedArk}
+        "a NumPy, text or HTK file for each utterance, or one Kaldi archive" npy}
     {-feature text                     "which feature of the description; without it, the last"}
     {-desc    file                     "a feature description; without it, 13 cepstra less the speaker's mean"}
     {-model   file                     "use this model's description and matrices"}
