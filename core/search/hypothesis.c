@@ -1,5 +1,6 @@
 #include "core/search/hypothesis.h"
 
+#include "core/graph/times.h"
 #include "core/search/linker.h"
 #include "core/search/paths.h"
 
@@ -82,6 +83,7 @@ eg_hypothesis *eg_hypothesis_new(const eg_lexicon *lexicon, const eg_search_resu
                                   count,
                                   result->complete,
                                   result->cost,
+                                  .offset = eg_system_offset(lexicon->table->system),
                                   .work = result->work,
                                   .weights = result->weights,
                                   .lattice_beam = result->lattice_beam};

@@ -18,7 +18,7 @@ typedef struct {
     size_t count;
     bool complete;
     double cost;
-    double shift; /* seconds between frames */
+    double shift, offset; /* core/graph/times.h */
     eg_search_work work;
     size_t gaussians;    /* evaluated */
     eg_lattice *lattice; /* NULL unless the search had a lattice beam, and it was kept */

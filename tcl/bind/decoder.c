@@ -169,7 +169,7 @@ Tcl_Obj *eg_tcl_timed_words(const eg_hypothesis *hypothesis) {
         eg_tcl_put(dict, "word", eg_tcl_text(word->spelling));
         eg_tcl_put(dict, "variant", eg_tcl_text(word->variant));
         eg_tcl_put(dict, "kind", eg_tcl_text(word->is_filler ? "filler" : "word"));
-        eg_tcl_put_times(dict, word->start, word->end, hypothesis->shift);
+        eg_tcl_put_span(dict, word->start, word->end, hypothesis->shift, hypothesis->offset);
         eg_tcl_put(dict, "score", Tcl_NewDoubleObj(word->cost));
         if (eg_has_confidences(hypothesis)) eg_tcl_put(dict, "confidence", eg_tcl_float((float)word->confidence));
         eg_tcl_append(words, dict);
