@@ -1,4 +1,4 @@
-# How subcommands take state scores that were computed elsewhere.
+# How subcommands give frame labels, and take state scores that were computed elsewhere.
 
 # Rows for a subcommand's declaration.
 set ::egret::scoreOptions {
@@ -28,4 +28,15 @@ proc ::egret::OpenScores {given} {
         $priors read [dict get $given -priors]
     }
     uplevel 1 [list ::egret::local StateScores [local Archive [dict get $given -scores]] {*}$settings]
+}
+
+# How egret align ends when it is asked for frame labels.
+proc ::egret::OutputFrameLabels {labels system folder format phones} {
+    progress
+    NoteSkipped [$labels problems]
+    NoteUnknownWords $labels
+    if {![llength [$labels ids]]} {fail DATA "no utterance could be aligned"}
+    set report [writeFrameLabels $labels $system $folder -format $format -unit [expr {$phones ? "phone" : "senone"}]]
+    dict with report {}
+    note "labelled [Plural $frameN frame] of [Plural $utteranceN utterance] with $classN classes, of which $unseenN never occur"
 }
