@@ -6,6 +6,7 @@ enum { WIDENINGS = 2, WIDENING_FACTOR = 4, POLL_CELLS = 1 << 18 };
 static void clear_trellis(void *object) {
     eg_trellis *trellis = object;
     eg_unref(trellis->graph);
+    g_free(trellis->best);
     g_free(trellis->cells);
     g_free(trellis->by_frame);
 }
@@ -178,7 +179,7 @@ eg_alignment *eg_viterbi(eg_trellis *trellis, const eg_graph *graph, eg_scorer *
     arrival final;
     trellis->sums_paths = false;
     if (!forward(trellis, graph, scorer, beam, &final, run, err)) return NULL;
-    g_autofree int32_t *states = g_new(int32_t, trellis->frames);
+    int32_t *states = trellis->best = g_renew(int32_t, trellis->best, trellis->frames);
     uint32_t from = final.from;
     for (size_t frame = trellis->frames; frame-- > 0;) {
         const eg_cell *cell = &trellis->cells[trellis->by_frame[frame].first_cell + from];

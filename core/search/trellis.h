@@ -28,6 +28,7 @@ typedef struct {
     size_t frames;
     double cost; /* of the best path, or of all together */
     double beam; /* the one that succeeded */
+    int32_t *best; /* by frame: the state of the last path that eg_viterbi found */
     eg_cell *cells;
     eg_trellis_frame *by_frame; /* one more than frames */
     size_t cell_capacity, frame_capacity;

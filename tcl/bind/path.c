@@ -27,6 +27,14 @@ static eg_timed_alignment alignment_of(const eg_call *c) {
     return (eg_timed_alignment){check_aligned(path, c->err) ? path->alignment : NULL, path->shift, path->offset};
 }
 
+static bool list_states(eg_call *c) {
+    const eg_path *path = c->self;
+    if (!check_aligned(path, c->err)) return false;
+    Tcl_Obj *states = eg_tcl_list();
+    for (size_t t = 0; t < path->trellis->frames; t++) eg_tcl_append(states, Tcl_NewIntObj(path->trellis->best[t]));
+    return eg_return(c, states);
+}
+
 static const eg_alignment_access access_path = {alignment_of};
 static const eg_path_opts align_defaults = {EG_ALIGNMENT_BEAM};
 static const eg_opt align_spec[] = {EG_BEAM_ROW(offsetof(eg_path_opts, beam)),
@@ -46,6 +54,7 @@ static const eg_method methods[] = {
      "The same, and then sum over all paths, and return their cost together.",
      {{"hmm", EG_OBJECT, "HMM", "the transcript"}},
      {align_spec, &align_defaults, sizeof align_defaults}},
+    {"states", list_states, "For each frame, the number of the HMM's state on the best path."},
     EG_ALIGNMENT_METHODS(&access_path),
     {0}};
 
