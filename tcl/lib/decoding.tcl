@@ -17,7 +17,7 @@ set ::egret::decoderOptions {
 }
 
 # Makes a prepared Decoder in the caller's scope, as local does; the model is its part `system`. `given` is a dict of
-# options, of which those in decoderOptions count.
+# options, of which those in decoderOptions and unknownOptions count.
 proc ::egret::OpenDecoder {model given} {
     set encoding [dict filter $given key -encoding]
     set files [dict filter $given script {option value} {expr {$value ne ""}}]
@@ -31,6 +31,7 @@ proc ::egret::OpenDecoder {model given} {
     set sys [local System -load $model {*}[dict filter $given key -trust]]
     if {[dict exists $files -dict]} {$sys.dictionary read [dict get $files -dict] -replace {*}$encoding}
     if {[dict exists $files -lm]} {$sys configure -lm [local NGramLM [dict get $files -lm] {*}$encoding]}
+    if {$grammar ne ""} {pronounceUnknown $sys [dict get $settings -lm] {*}[dict filter $given key -unknown]}
     set decoder [uplevel 1 [list ::egret::local Decoder $sys {*}$settings]]
     set unpronouncedN [dict get [$decoder prepare] unpronouncedN]
     if {$unpronouncedN} {note "[Plural $unpronouncedN word] of the language model cannot be recognised: the dictionary lacks them"}

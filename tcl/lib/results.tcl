@@ -16,6 +16,7 @@ set ::egret::outputOptions {
 proc ::egret::PrepareOutput {decoder format nbest lattices latticeBeam} {
     if {$nbest ne "" && $format eq "ctm"} {fail USAGE "CTM holds one word sequence; leave out -nbest or -format ctm"}
     if {$format eq "ctm" || $nbest ne "" || $lattices ne ""} {$decoder configure -latticeBeam $latticeBeam}
+    $decoder configure -keepLattices [expr {$nbest ne "" || $lattices ne ""}]
     if {$lattices ne ""} {MakeLatticeFolder $lattices}
 }
 
