@@ -54,12 +54,13 @@ static void assign(GArray *members, const eg_matrix *means) {
     }
 }
 
-/* The Gaussians of the senones' first stream that lie in the same space as `like`. */
-static GArray *members_of(const eg_hmm_table *table, const GArray *senones, const eg_codebook *like) {
+/* The Gaussians of the senones' stream that lie in the same space as `like`. */
+static GArray *members_of(const eg_hmm_table *table, const GArray *senones, size_t stream, const eg_codebook *like) {
     const eg_distrib_set *set = eg_system_distribs(table->system);
     GArray *members = g_array_new(false, false, sizeof(member));
     for (size_t i = 0; i < senones->len; i++) {
-        const eg_distrib *distrib = eg_distrib_at(set, eg_senone_distrib(table, g_array_index(senones, int32_t, i), 0));
+        const eg_distrib *distrib =
+            eg_distrib_at(set, eg_senone_distrib(table, g_array_index(senones, int32_t, i), stream));
         const eg_codebook *book = eg_codebook_at(set->codebooks, distrib->book);
         if (book->feature != like->feature || book->tied_class != like->tied_class ||
             book->means->cols != like->means->cols)
@@ -73,11 +74,12 @@ static GArray *members_of(const eg_hmm_table *table, const GArray *senones, cons
     return members;
 }
 
-static bool add_state(eg_distrib_set *small, const eg_hmm_table *table, const GArray *senones, GError **err) {
+static bool add_state(eg_distrib_set *small, const eg_hmm_table *table, const GArray *senones, size_t stream,
+                      GError **err) {
     const eg_distrib_set *set = eg_system_distribs(table->system);
     const eg_codebook *like = eg_codebook_at(
-        set->codebooks, eg_distrib_at(set, eg_senone_distrib(table, g_array_index(senones, int32_t, 0), 0))->book);
-    g_autoptr(GArray) members = members_of(table, senones, like);
+        set->codebooks, eg_distrib_at(set, eg_senone_distrib(table, g_array_index(senones, int32_t, 0), stream))->book);
+    g_autoptr(GArray) members = members_of(table, senones, stream, like);
     const size_t count = MIN(members->len, CLUSTERS);
     eg_auto eg_matrix *means = eg_matrix_new(count, like->means->cols, err);
     eg_auto eg_matrix *variances = means ? eg_matrix_new(count, like->means->cols, err) : NULL;
@@ -137,8 +139,11 @@ static void clear_models(void *object) {
 }
 
 eg_phone_models *eg_phone_models_new(const eg_lexicon *lexicon, GError **err) {
+    return eg_phone_models_of_stream(lexicon->table, 0, err);
+}
+
+eg_phone_models *eg_phone_models_of_stream(const eg_hmm_table *table, size_t stream, GError **err) {
     enum { UNUSED = -1, SEVERAL = -2 };
-    const eg_hmm_table *table = lexicon->table;
     g_autoptr(GPtrArray) states = senones_by_state(table);
     eg_auto eg_distrib_set *small = new_set_like(eg_system_codebooks(table->system));
     eg_auto eg_phone_models *models = eg_object_new(sizeof *models, clear_models);
@@ -148,7 +153,7 @@ eg_phone_models *eg_phone_models_new(const eg_lexicon *lexicon, GError **err) {
     for (size_t i = 0; i < states->len; i++) {
         const GArray *senones = states->pdata[i];
         if (!senones) continue;
-        if (!add_state(small, table, senones, err)) return NULL;
+        if (!add_state(small, table, senones, stream, err)) return NULL;
         for (size_t k = 0; k < senones->len; k++) {
             int32_t *state = &models->state_of[g_array_index(senones, int32_t, k)];
             *state = *state == UNUSED ? (int32_t)models->state_count : SEVERAL;

@@ -13,3 +13,6 @@ typedef struct {
 } eg_phone_models;
 
 eg_phone_models *eg_phone_models_new(const eg_lexicon *lexicon, GError **err);
+
+/* From the HMMs that the table has found so far. Every stream gives the same states. */
+eg_phone_models *eg_phone_models_of_stream(const eg_hmm_table *table, size_t stream, GError **err);
