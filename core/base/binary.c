@@ -59,11 +59,17 @@ void eg_write_symbols(eg_writer *writer, const eg_symbols *symbols) {
         eg_write_string(writer, eg_symbols_name(symbols, i));
 }
 
-bool eg_writer_save(eg_writer *writer, const char *path, GError **err) {
+static const header *seal(eg_writer *writer) {
     header *head = (header *)writer->bytes->str;
     head->size = writer->bytes->len - sizeof *head;
     head->checksum = checksum(head);
-    return eg_file_write(path, head, writer->bytes->len, err);
+    return head;
+}
+
+GBytes *eg_writer_bytes(eg_writer *writer) { return g_bytes_new(seal(writer), writer->bytes->len); }
+
+bool eg_writer_save(eg_writer *writer, const char *path, GError **err) {
+    return eg_file_write(path, seal(writer), writer->bytes->len, err);
 }
 
 bool eg_is_binary(GBytes *bytes) {
@@ -95,11 +101,15 @@ static void clear_reader(void *object) {
 
 eg_reader *eg_reader_open(const char *path, const char *kind, uint32_t version, GError **err) {
     g_autoptr(GBytes) bytes = eg_file_map(path, err);
-    if (!bytes || !check_header(bytes, path, kind, version, err)) return NULL;
+    return bytes ? eg_reader_of_bytes(bytes, path, kind, version, err) : NULL;
+}
+
+eg_reader *eg_reader_of_bytes(GBytes *bytes, const char *path, const char *kind, uint32_t version, GError **err) {
+    if (!check_header(bytes, path, kind, version, err)) return NULL;
     const header *head = g_bytes_get_data(bytes, NULL);
     const char *start = (const char *)(head + 1);
     eg_reader *reader = eg_object_new(sizeof *reader, clear_reader);
-    *reader = (eg_reader){g_steal_pointer(&bytes), g_strdup(path), start, start + head->size};
+    *reader = (eg_reader){g_bytes_ref(bytes), g_strdup(path), start, start + head->size};
     return reader;
 }
 

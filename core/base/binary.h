@@ -12,6 +12,7 @@ void eg_write_array(eg_writer *writer, const void *values, size_t count, size_t 
 void eg_write_size(eg_writer *writer, size_t value);                 /* u64 */
 void eg_write_string(eg_writer *writer, const char *text);           /* its size with the final zero, then its bytes */
 void eg_write_symbols(eg_writer *writer, const eg_symbols *symbols); /* their count, then each as a string */
+GBytes *eg_writer_bytes(eg_writer *writer);                          /* a copy of what the file would hold */
 bool eg_writer_save(eg_writer *writer, const char *path, GError **err);
 
 /* After one read runs past the end, every read gives NULL, 0 or "", and eg_reader_check fails.
@@ -20,6 +21,7 @@ typedef struct eg_reader eg_reader;
 
 /* Refuses, by name, a file that is of another kind, newer than `version`, cut short or altered. */
 eg_reader *eg_reader_open(const char *path, const char *kind, uint32_t version, GError **err);
+eg_reader *eg_reader_of_bytes(GBytes *bytes, const char *path, const char *kind, uint32_t version, GError **err);
 const void *eg_read_array(eg_reader *reader, size_t count, size_t size);
 size_t eg_read_size(eg_reader *reader);
 const char *eg_read_string(eg_reader *reader);

@@ -12,6 +12,11 @@ typedef struct {
 /* Interpolated modified Kneser-Ney (Chen and Goodman 1998). */
 eg_ngram *eg_ngram_train(const eg_sentences *text, const eg_ngram_training *how, const eg_run *run, GError **err);
 
+/* The same from numbers. The vocabulary starts as a chosen one does, and keeps its order; each phrase runs from
+ * EG_START_WORD to EG_END_WORD. how->vocabulary is not used. */
+eg_ngram *eg_ngram_estimate(const eg_phrases *encoded, const eg_symbols *vocabulary, const eg_ngram_training *how,
+                            const eg_run *run, GError **err);
+
 /* Entropy pruning (Stolcke 1998). Drops the n-grams whose loss alone would raise perplexity by a fraction under
  * `threshold`, and then the least useful, until there are at most `most` (0: no limit). Unigrams always stay. */
 eg_ngram *eg_ngram_prune(const eg_ngram *ngram, double threshold, size_t most, const eg_run *run, GError **err);

@@ -59,17 +59,10 @@ static void imagine_unknown_words(const estimator *e) {
     if (unigrams[EG_UNK_WORD] == 0) unigrams[EG_UNK_WORD] = rare;
 }
 
-static bool count_ngrams(estimator *e, const eg_sentences *text, const eg_ngram_training *how, const eg_run *run,
-                         GError **err) {
-    g_autofree int32_t *words = g_new(int32_t, eg_symbols_count(text->spellings) + 1);
-    eg_auto eg_symbols *vocabulary = eg_vocabulary_choose(text, &how->vocabulary, words);
-    g_auto(eg_phrases) encoded = {0};
+static bool count_ngrams(estimator *e, const eg_phrases *encoded, const eg_symbols *vocabulary, int order,
+                         const eg_run *run, GError **err) {
     g_auto(eg_phrase_index) index = {0};
-    if (!encode(text, words, &encoded, err)) return false;
-    if (!has_known_word(&encoded))
-        return eg_fail(err, EG_EDATA, "no word of the text is in the vocabulary; check the word list and cut-offs");
-    eg_trie *trie = e->trie =
-        eg_trie_of_phrases(&encoded, EG_FROM_EVERY_WORD, vocabulary, how->order, &index, run, err);
+    eg_trie *trie = e->trie = eg_trie_of_phrases(encoded, EG_FROM_EVERY_WORD, vocabulary, order, &index, run, err);
     if (!trie || !(e->counts = eg_alloc(eg_trie_nodes(trie), sizeof *e->counts, err))) return false;
     for (size_t i = 0; i < index.count; i++) e->counts[index.nodes[i]]++;
     for (uint32_t parent = eg_trie_contexts(trie) - 1; parent > 0; parent--)
@@ -163,12 +156,25 @@ static bool estimate(const estimator *e, const eg_run *run, GError **err) {
     return true;
 }
 
-eg_ngram *eg_ngram_train(const eg_sentences *text, const eg_ngram_training *how, const eg_run *run, GError **err) {
+eg_ngram *eg_ngram_estimate(const eg_phrases *encoded, const eg_symbols *vocabulary, const eg_ngram_training *how,
+                            const eg_run *run, GError **err) {
     g_auto(estimator) e = {0};
-    if (!eg_check_range("the order", how->order, 1, EG_MAX_ORDER, err) || !count_ngrams(&e, text, how, run, err) ||
-        !apply_cutoffs(&e, how->cutoffs, err) || !adjust_counts(&e, err) || !estimate(&e, run, err))
+    if (!eg_check_range("the order", how->order, 1, EG_MAX_ORDER, err) ||
+        !count_ngrams(&e, encoded, vocabulary, how->order, run, err) || !apply_cutoffs(&e, how->cutoffs, err) ||
+        !adjust_counts(&e, err) || !estimate(&e, run, err))
         return NULL;
     const bool has_cuts = memchr(e.kept, false, eg_trie_nodes(e.trie));
     eg_auto eg_trie *trie = has_cuts ? eg_trie_subset(e.trie, e.kept, run, err) : eg_ref(e.trie);
     return trie ? eg_ngram_new(trie, err) : NULL;
+}
+
+eg_ngram *eg_ngram_train(const eg_sentences *text, const eg_ngram_training *how, const eg_run *run, GError **err) {
+    g_autofree int32_t *words = g_new(int32_t, eg_symbols_count(text->spellings) + 1);
+    eg_auto eg_symbols *vocabulary = eg_vocabulary_choose(text, &how->vocabulary, words);
+    g_auto(eg_phrases) encoded = {0};
+    if (!encode(text, words, &encoded, err)) return NULL;
+    if (!has_known_word(&encoded))
+        return eg_fail_null(err, EG_EDATA,
+                            "no word of the text is in the vocabulary; check the word list and cut-offs");
+    return eg_ngram_estimate(&encoded, vocabulary, how, run, err);
 }

@@ -25,7 +25,7 @@ bool eg_trie_save(const eg_trie *trie, const char *path, GError **err) {
     return eg_writer_save(writer, path, err);
 }
 
-static bool read_levels(eg_reader *reader, eg_trie *trie) {
+bool eg_trie_read_levels(eg_reader *reader, eg_trie *trie) {
     const size_t order = eg_read_size(reader);
     if (order < 1 || order > EG_MAX_ORDER) return false;
     const uint32_t *levels = eg_read_array(reader, order + 2, sizeof *levels);
@@ -55,8 +55,7 @@ static bool read_arrays(eg_reader *reader, eg_trie *trie) {
     return trie->backoffs != NULL;
 }
 
-/* The children of each order are the next order, and siblings are in order of word. */
-static bool is_tree(const eg_trie *trie) {
+bool eg_trie_is_tree(const eg_trie *trie) {
     for (int n = 0; n <= trie->order; n++)
         if (trie->children[trie->levels[n]] != trie->levels[n + 1]) return false;
     bool sound = true;
@@ -86,7 +85,7 @@ eg_trie *eg_trie_load(const char *path, GError **err) {
     eg_auto eg_symbols *vocabulary = eg_symbols_new();
     eg_auto eg_trie *trie = eg_trie_new(vocabulary, 0);
     trie->mapping = eg_ref(reader);
-    const bool sound = read_levels(reader, trie) && read_vocabulary(reader, trie) && read_arrays(reader, trie) &&
-                       is_tree(trie) && is_in_range(trie);
+    const bool sound = eg_trie_read_levels(reader, trie) && read_vocabulary(reader, trie) &&
+                       read_arrays(reader, trie) && eg_trie_is_tree(trie) && is_in_range(trie);
     return eg_reader_check(reader, sound, err) ? eg_ref(trie) : NULL;
 }
