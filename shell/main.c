@@ -51,7 +51,10 @@ int main(int argc, char **argv) {
     for (int i = 1; i < argc; i++) Tcl_ListObjAppendElement(NULL, call, shell_text(argv[i]));
     interrupt_begin();
     const int code = Tcl_EvalObjEx(interp, call, TCL_EVAL_GLOBAL);
-    if (interrupt_end()) leave(interp, STATUS_INTERRUPTED);
+    if (interrupt_end()) {
+        shell_call(interp, "::egret::FinishInterrupted", NULL);
+        leave(interp, STATUS_INTERRUPTED);
+    }
     int status = STATUS_FAILED;
     if (code == TCL_OK && strcmp(Tcl_GetStringResult(interp), "prompt") == 0) {
         prompt_run(interp);
