@@ -73,5 +73,5 @@ foreach {name sampleN problem} {silent 16000 "the frames are all alike, as in di
         [same gaussianSets] eq [old gaussianSets]}
 }
 file delete silent/text
-like "no transcripts" [runEgret adapt sat silent none] "status 1 *the corpus has no transcripts; adapting needs a file named text*"
+like "no transcripts" [runEgret adapt sat silent none] "status 1 *the corpus has no transcripts; adapting needs them*"
 done

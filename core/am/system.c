@@ -5,6 +5,7 @@ static void clear_system(void *object) {
     eg_unref(system->dictionary);
     eg_unref(system->topology_tree);
     eg_unref(system->lm);
+    eg_unref(system->pronouncer);
     eg_unref(system->gaussians.other);
     g_free(system->silence);
     g_free(system->noise);
@@ -39,8 +40,9 @@ bool eg_system_assign(eg_system *system, const eg_system *parts, GError **err) {
         return eg_fail(err, EG_ETYPE,
                        "a system's dictionary and trees must be made with the same Phones, PhonesSet and Tags");
     eg_system old = *system;
-    *system = (eg_system){eg_ref(parts->dictionary), eg_ref(tree),     eg_ref(parts->lm),   g_strdup(parts->silence),
-                          g_strdup(parts->noise),    parts->lm_weight, parts->word_penalty, parts->gaussians};
+    *system = (eg_system){eg_ref(parts->dictionary), eg_ref(tree),           eg_ref(parts->lm),
+                          g_strdup(parts->silence),  g_strdup(parts->noise), parts->lm_weight,
+                          parts->word_penalty,       parts->gaussians,       eg_ref(parts->pronouncer)};
     eg_ref(system->gaussians.other);
     clear_system(&old);
     eg_touch(system);

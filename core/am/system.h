@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/am/topologies.h"
-#include "core/lex/dictionary.h"
+#include "core/lex/pronouncer.h"
 #include "core/lm/ngram.h"
 
 enum { EG_MOST_LM_WEIGHT = 100, EG_MOST_PENALTY = 1000 };
@@ -25,6 +25,7 @@ typedef struct {
     char *silence, *noise;          /* the phones of pauses, and of words with no pronunciation */
     double lm_weight, word_penalty; /* what decoders start from */
     eg_gaussian_sets gaussians;
+    eg_pronouncer *pronouncer; /* may be NULL */
 } eg_system;
 
 /* Empty parts, joined to each other. */

@@ -11,10 +11,10 @@
 #define INDEX "egret-model"
 #define FORMAT_VERSION 1
 
-static const char *const own_files[] = {
-    INDEX,          "phones",       "phonesSet",   "tags",        "dictionary", "codebookSet",   "distribSet",
-    "tree",         "tree[2-9]",    "transitions", "topologies",  "topoTree",   "codebooks.bin", "distribs.bin",
-    "features.tcl", "features.bin", "lm.bin",      "adapted.bin", NULL};
+static const char *const own_files[] = {INDEX,          "phones",     "phonesSet",     "tags",           "dictionary",
+                                        "codebookSet",  "distribSet", "tree",          "tree[2-9]",      "transitions",
+                                        "topologies",   "topoTree",   "codebooks.bin", "distribs.bin",   "features.tcl",
+                                        "features.bin", "lm.bin",     "adapted.bin",   "pronouncer.bin", NULL};
 
 typedef struct {
     char name[16];
@@ -79,6 +79,8 @@ static bool write_files(const void *object, const char *folder, GError **err) {
            eg_distrib_set_save(eg_system_distribs(system), in_folder(path, folder, "distribs.bin"), err) &&
            eg_feature_set_save(eg_system_features(system), folder, err) &&
            (!system->lm || eg_ngram_save(system->lm, in_folder(path, folder, "lm.bin"), err)) &&
+           (!system->pronouncer ||
+            eg_pronouncer_save(system->pronouncer, in_folder(path, folder, "pronouncer.bin"), err)) &&
            write_index(system, in_folder(path, folder, INDEX), err);
 }
 
@@ -212,6 +214,8 @@ static bool load_half(void *context, eg_task *task, GError **err) {
            eg_distrib_set_load(eg_system_distribs(system), in_folder(path, folder, "distribs.bin"), err) &&
            (!g_file_test(in_folder(path, folder, "lm.bin"), G_FILE_TEST_EXISTS) ||
             (system->lm = eg_ngram_open(path->str, NULL, NULL, err))) &&
+           (!g_file_test(in_folder(path, folder, "pronouncer.bin"), G_FILE_TEST_EXISTS) ||
+            (system->pronouncer = eg_pronouncer_map(path->str, err))) &&
            (task->result = eg_mixtures_of(eg_system_distribs(system), err));
 }
 

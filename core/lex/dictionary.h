@@ -50,6 +50,9 @@ int32_t eg_dictionary_find_written(const eg_dictionary *dictionary, const char *
 /* Whether a word of a transcript stands for no sound: punctuation alone, or a sentence mark. */
 bool eg_is_unspoken(const char *written);
 
+/* Whether a word is written as noises are: <unk>, [cough], ++UM++, !SIL. */
+static inline bool eg_names_noise(const char *word) { return *word && strchr("<[+!", *word); }
+
 /* Adds a variant, unless the word has these units already, and returns its number. If another variant has the name,
  * this one gets the next free number. The name has at most 1000 bytes; there are 1 to 255 units. */
 int32_t eg_dictionary_add(eg_dictionary *dictionary, const char *name, const eg_unit *units, size_t count,

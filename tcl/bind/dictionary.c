@@ -1,4 +1,4 @@
-#include "core/lex/dictionary.h"
+#include "core/lex/missing.h"
 #include "tcl/bind/records.h"
 
 static bool create(eg_call *c) {
@@ -34,6 +34,16 @@ static bool look_up(eg_call *c) {
     return eg_return(c, variants);
 }
 
+static bool list_missing(eg_call *c) {
+    g_autoptr(GArray) missing = eg_dictionary_missing(c->self, c->arg[0].words);
+    Tcl_Obj *counts = Tcl_NewDictObj();
+    for (size_t i = 0; i < missing->len; i++) {
+        const eg_missing_word *word = &g_array_index(missing, eg_missing_word, i);
+        eg_tcl_put(counts, word->spelling, eg_tcl_size(word->count));
+    }
+    return eg_return(c, counts);
+}
+
 static bool noise_phones(eg_call *c) {
     const eg_dictionary *dictionary = c->self;
     const size_t count = eg_symbols_count(dictionary->phones);
@@ -42,7 +52,7 @@ static bool noise_phones(eg_call *c) {
     for (int32_t i = 0; i < (int32_t)dictionary->variants->len; i++) {
         const eg_variant *variant = eg_dictionary_variant(dictionary, i);
         const uint8_t use =
-            variant->unit_count == 1 && strchr("<[+!", *eg_symbols_name(dictionary->names, i)) ? IN_NOISES : IN_WORDS;
+            variant->unit_count == 1 && eg_names_noise(eg_symbols_name(dictionary->names, i)) ? IN_NOISES : IN_WORDS;
         for (const eg_unit *unit = eg_dictionary_units(dictionary, variant), *end = unit + variant->unit_count;
              unit < end; unit++)
             uses[unit->phone] = MAX(uses[unit->phone], use);
@@ -85,6 +95,11 @@ static const eg_method methods[] = {
      "A word's pronunciations, as a dict by variant; empty if it has none.",
      {{"word", EG_TEXT, NULL, "as in a transcript: case and punctuation do not matter"}},
      .example = "words lookup Read,"},
+    {"missing",
+     list_missing,
+     "A dict of the words that it lacks, with how often each occurs, the commonest first.",
+     {{"words", EG_WORDS, NULL, "a list, as in a transcript: case and punctuation do not matter"}},
+     .example = "words missing {Egrets, egrets and herons.}"},
     {"noisePhones", noise_phones,
      "The phones that occur only as the whole of words such as <unk>, [cough], ++UM++ and !SIL."},
     {"checksum", checksum, "A short text that differs whenever the words or their pronunciations do."},

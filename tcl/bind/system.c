@@ -84,6 +84,8 @@ static const eg_opt rows[] = {
     {"-topoTree", EG_OBJECT, offsetof(eg_system, topology_tree), 0, 0,
      "leads from its node ROOT to a TopoSet, and through that to all the models", "Tree"},
     {"-lm", EG_OBJECT, offsetof(eg_system, lm), 0, 0, "its default language model", "NGramLM"},
+    {"-pronouncer", EG_OBJECT, offsetof(eg_system, pronouncer), 0, 0, "for words that its dictionary lacks",
+     "Pronouncer"},
     {"-silence", EG_TEXT, offsetof(eg_system, silence), 0, 0, "the phone of pauses"},
     {"-noise", EG_TEXT, offsetof(eg_system, noise), 0, 0, "the phone of words that have no pronunciation"},
     {"-lmWeight", EG_REAL, offsetof(eg_system, lm_weight), 0, EG_MOST_LM_WEIGHT,
@@ -131,6 +133,8 @@ static const eg_part parts[] = {
     {"tags", "Tags", "marks on phones", get_tags},
     {"dictionary", "Dictionary", "the words", .offset = offsetof(eg_system, dictionary)},
     {"lm", "NGramLM", "the default language model, set with configure -lm", .offset = offsetof(eg_system, lm)},
+    {"pronouncer", "Pronouncer", "guesses how unknown words are said; set with configure -pronouncer",
+     .offset = offsetof(eg_system, pronouncer)},
     {0}};
 
 const eg_type eg_system_type = {

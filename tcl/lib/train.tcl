@@ -50,7 +50,8 @@ egret::command useWholeWords {Give each word of a corpus units that no other wor
         $whole.dictionary add $word $units
     }
     AddSilenceAndNoise $whole
-    $system configure {*}[dict filter [$whole configure] key -silence -noise] -dictionary $whole.dictionary -topoTree $whole.topoTree
+    $system configure {*}[dict filter [$whole configure] key -silence -noise] -dictionary $whole.dictionary -topoTree $whole.topoTree \
+        -pronouncer ""
 }
 
 # The dictionary's words that the transcripts use.
@@ -131,7 +132,7 @@ egret::command flatStart {Start models from nothing: share each utterance evenly
 }
 
 egret::command trainModels {Train for some iterations, growing the mixtures by splitting in the first three quarters.
-    Returns what the last update did.
+    Returns what the last update did, with history: the score and gaussianN of every iteration, for showTraining.
     Example: egret::trainModels sys labels -iterationN 20 -gaussianN 1000} {
     {system {object System} "what is trained"}
     {labels {object Labels} "of the training corpus"}
@@ -154,12 +155,13 @@ egret::command trainModels {Train for some iterations, growing the mixtures by s
         }
         StageProgress [expr {($i - 0.5) / $iterationN}] [expr {1.0 * $i / $iterationN}]
         set report [reestimate $system [expr {$algorithm eq "viterbi" ? $labels : "$labels.corpus"}] -update $update]
+        lappend history [dict filter $report key score gaussianN]
         set step [expr {$i - $growFrom + 1}]
         if {$gaussianN > $first && $step >= 1 && $step <= $growingN && $i < $iterationN} {
             $system.distribs split [expr {$first + ($gaussianN - $first) * $step / $growingN}] {*}$split
         }
     }
-    return $report
+    dict replace $report history $history
 }
 
 egret::command modelRate {The sample rate to train at: that of most of a corpus's audio, but no more than 16 kHz.} {

@@ -2,9 +2,10 @@
 
 egret::subcommand train {Train a recogniser. Each stage is saved in MODEL.partial, so that running the same command
     again goes on where an interrupted run stopped.
-    Example: egret train an4/train an4.dic model} {
-    {corpus file "a folder with wav.scp, text and utt2spk"}
-    {dict   file "the pronunciations"}
+    Example: egret train an4/train an4.dic model
+    egret train italian.tsv letters model} {
+    {corpus file "speech with transcripts: a folder or a manifest"}
+    {dict   file "the pronunciations; or the word letters, to take each letter as a phone"}
     {model  file "the folder to make; an older model there is replaced"}
 } [concat {
     {-recipe   text "mono, lda, default, in-car, words, or a Tcl file like those in scripts/recipes" default}
@@ -14,7 +15,7 @@ egret::subcommand train {Train a recogniser. Each stage is saved in MODEL.partia
     {-speed    text "play each utterance faster by this factor, or by one drawn from a range, as 0.9:1.1"}
     {-seed     {integer 0 1e9} "of those draws" 1}
     {-encoding text "of text files with no byte-order mark, as latin1" utf-8}
-} $::egret::corpusOptions] {
+} $::egret::unknownOptions $::egret::corpusOptions] {
     RecipeFile $recipe
     if {[dict exists $given -snr] && ![dict exists $given -noise]} {fail USAGE "-snr needs -noise, the recordings to add"}
     set contamination [dict filter $given key -noise -response -speed]
@@ -25,14 +26,24 @@ egret::subcommand train {Train a recogniser. Each stage is saved in MODEL.partia
     set sys [local System]
     $sys checkSave $model
     set corpus [OpenCorpus [list $corpus] $given]
-    if {[$corpus configure -wordN] == 0} {fail DATA "the corpus has no transcripts; training needs a file named text"}
-    readDictionary $sys $dict -encoding $encoding
+    if {[$corpus configure -wordN] == 0} {fail DATA "the corpus has no transcripts; training needs them"}
+    if {[MeansLetters $dict]} {
+        useLetters $sys $corpus
+        note "the phones are the letters [join [lrange [lsort [lrange [$sys.phones:] 0 end-2]] 0 99]]"
+    } else {
+        readDictionary $sys $dict -encoding $encoding
+        if {![llength [KnownSpellings $sys.dictionary $corpus]]} {
+            fail DATA "$dict has none of the words of the transcripts; is it the right dictionary?"
+        }
+        # The model keeps a pronouncer even if these transcripts need none.
+        if {$unknown eq "guess"} {preparePronouncer $sys}
+        pronounceUnknown $sys $corpus -unknown $unknown
+    }
     set spellings [KnownSpellings $sys.dictionary $corpus]
-    if {![llength $spellings]} {fail DATA "$dict has none of the words of the transcripts; is it the right dictionary?"}
     set checkpoints [file normalize [file join . $model]].partial
     # A run that was killed may have left its audio.
     RemoveScratchAudio $checkpoints
-    try {
+    protect {
         set speech $corpus
         set origin ""
         if {[dict size $contamination]} {
@@ -43,7 +54,7 @@ egret::subcommand train {Train a recogniser. Each stage is saved in MODEL.partia
         }
         set labels [local Labels $speech]
         runRecipe $recipe $sys $labels -checkpoints $checkpoints -origin $origin
-    } finally {
+    } {
         RemoveScratchAudio $checkpoints
     }
 
