@@ -88,5 +88,12 @@ writeFile train/wav.scp [string map {"lost words.dict\n" ""} [readFile train/wav
 like "another noise starts afresh" [train train other -noise noises -snr 3:9] "status 0 out {} err {starting afresh*"
 like "-snr alone" [train train m -snr 5] "status 2 *-snr needs -noise*"
 like "a pattern that matches nothing" [train train m -noise *.flac] {status 1 *-noise: there is no audio file at \*.flac*}
+writeFile waiting.tcl {puts ready; flush stdout; while 1 {after 10}}
+set pipe [open |[list $env(EGRET) train train words.dict stopped -noise noises -recipe waiting.tcl 2>stopped.err]]
+gets $pipe
+holds "the audio is there during training" {[file isdirectory stopped.partial/scratch-audio]}
+exec sh -c "kill -INT [pid $pipe]"
+catch {close $pipe} - options
+is "Ctrl-C ends it" [lindex [dict get $options -errorcode] 2] 130
 is "nothing is left behind" [glob -nocomplain *.partial m] {}
 done

@@ -92,16 +92,13 @@ static guesser new_guesser(const eg_joint_model *model, const eg_dictionary *dic
     return (guesser){model, dictionary, phones};
 }
 
-/* In the dictionary's phones, and without those guesses that need others. */
+/* In the dictionary's phones. A guess that needs others ends the list, since a worse one is no substitute for it. */
 static size_t guess_word(const guesser *g, const char *word, eg_guess *guesses, size_t most) {
-    size_t kept = 0;
-    for (size_t i = 0, count = eg_joint_model_guess(g->model, word, guesses, most); i < count; i++) {
-        bool usable = true;
+    const size_t count = eg_joint_model_guess(g->model, word, guesses, most);
+    for (size_t i = 0; i < count; i++)
         for (int16_t *phone = guesses[i].phones; phone < guesses[i].phones + guesses[i].count; phone++)
-            usable &= (*phone = g->phones[*phone]) != EG_NO_PHONE;
-        if (usable) guesses[kept++] = guesses[i];
-    }
-    return kept;
+            if ((*phone = g->phones[*phone]) == EG_NO_PHONE) return i;
+    return count;
 }
 
 static const char *end_of_part(const char *at) {

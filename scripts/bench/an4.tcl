@@ -3,7 +3,7 @@ source [file dirname [info script]]/lib.tcl
 
 lassign [lmap name {train test an4.dic an4.lm} {bench::data an4/$name}] train test dictionary lm
 set model [bench::cache an4-mono]
-set training [bench::median {bench::egret train $train $dictionary $model -recipe mono}]
+set training [bench::median {bench::egret train $train $dictionary $model -recipe mono -unknown noise}]
 set hypotheses [dict get [bench::egret decode $model $test -lm $lm -adapt none] out]
 set score [bench::score $test $hypotheses -map {oh o}]
 

@@ -1,6 +1,6 @@
 # egret scripts/bench/libri.tcl ?PART...?: trained on libri/train and tested on libri/dev with trigram.arpa, beside Kaldi.
 # The parts are train, decode, pruning, adapt, alone and port, all by default; the later ones use the models that train left in the cache.
-# lib.tcl names what it needs.
+# Kaldi takes unknown words as noise, so Egret does too. lib.tcl names what it needs.
 source [file dirname [info script]]/lib.tcl
 
 lassign [lmap name {train dev cmudict.dict trigram.arpa} {bench::data libri/$name}] train dev dictionary arpa
@@ -54,7 +54,7 @@ proc trainPart {} {
     bench::heading Training "CPU s" "wall s" "peak MB"
     foreach recipe {lda default} model [list $::lda $::full] {
         file delete -force $model.partial
-        set ours($recipe) [bench::egret train $::train $::dictionary $model -recipe $recipe]
+        set ours($recipe) [bench::egret train $::train $::dictionary $model -recipe $recipe -unknown noise]
         bench::row "Egret, $recipe" {*}[figures $ours($recipe)]
     }
     file delete -force $::graph
@@ -134,7 +134,7 @@ proc portPart {} {
     set channel [bench::data voip/dev]
     set clean [bench::slurp [bench::cache clean-incremental.wer]]
     bench::heading Porting "WER %" "CPU s" "wall s" "peak MB"
-    set porting [bench::egret adapt $::full [bench::data voip/adapt] $::ported]
+    set porting [bench::egret adapt $::full [bench::data voip/adapt] $::ported -unknown noise]
     bench::row "egret adapt on voip/adapt" "" {*}[figures $porting]
     set before [dict get [decode "voip/dev, unported, incremental" $::full $channel -adapt incremental] wer]
     set after [dict get [decode "voip/dev, ported, incremental" $::ported $channel -adapt incremental] wer]

@@ -59,6 +59,7 @@
     X(archive) \
     X(archive_entry) \
     X(state_scores) \
+    X(pronouncer) \
     /* end of types */
 
 #define EG_COMMAND_TABLES(X) \
