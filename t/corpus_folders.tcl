@@ -15,7 +15,7 @@ is "sub-folders are speakers, and words are as typed" [rows c -speaker -words -t
 is "the best of several formats is taken" [file tail [c:ann-one configure -audio]] one.wav
 is "a transcript with no audio is reported" [c warnings] {{talks/lost.txt has no audio file of the same name}}
 is "-speaker is for files in no sub-folder" [[Corpus me talks/ -speaker me] speakers] {ann bob_b me}
-is "-audioOnly" [[Corpus bare talks -audioOnly 1] transcripts] {}
+is "-audioOnly" [[Corpus bare talks/ann/08.WAV -audioOnly 1] transcripts] {}
 is "one file has its transcript" [[Corpus single talks/ann/08.WAV] transcripts] {08 yes}
 is "and so have several" [dict keys [[Corpus two -audio {talks/ann/08.WAV talks/loose.wav}] transcripts]] 08
 file link -symbolic talks/ann/again [pwd]/talks
@@ -35,6 +35,7 @@ is "times are not words, and Audacity's cut the file" [rows timed -speaker -star
 writeFile old/a.txt "one\ncaf\u00e9" iso8859-1
 folder old a.wav "" b.wav "" b.txt fine
 like "another encoding spoils one utterance" [[Corpus old old] problems] {a {old/a.txt:2: *-encoding}}
+like "unless only the audio matters" [[Corpus heard old -audioOnly 1] warnings] {{old/a.txt:2: *}}
 is "-encoding" [dict get [[Corpus latin old -encoding latin1] transcripts] a] "one caf\u00e9"
 fails "an unknown encoding" {Corpus x old -encoding klingon} ARGUMENT {no encoding named "klingon"*}
 

@@ -166,7 +166,7 @@ static bool add_recording(const reader *r, const char *stem, const char *id, GEr
     if (entry) return add_listed(r, row, entry, err);
     file *transcript = g_hash_table_lookup(r->transcripts, stem);
     if (!transcript) transcript = g_hash_table_lookup(r->strays, name_in(stem));
-    if (!transcript || r->opts->audio_only) return eg_corpus_add_row(r->corpus, &row, r->opts, err);
+    if (!transcript) return eg_corpus_add_row(r->corpus, &row, r->opts, err);
     transcript->used = true;
     return eg_corpus_add_transcribed(r->corpus, &row, transcript->path, r->opts, err);
 }
@@ -244,7 +244,7 @@ eg_corpus *eg_audio_folder_read(const char *folder, const eg_corpus_opts *opts, 
     for (size_t i = 0; i < r->lists->len; i++) warn_of_unused_lines(r, r->lists->pdata[i]);
     if (r->lists->len > 0)
         read_genders(r);
-    else if (!opts->audio_only)
+    else
         warn_of_unused(r);
     return eg_ref(r->corpus);
 }

@@ -240,5 +240,6 @@ bool eg_corpus_add_transcribed(eg_corpus *corpus, const eg_listing *recording, c
     if (grid || text) return grid ? add_textgrid(&r, grid, err) : add_plain(&r, text, err);
     /* An encoding that does not exist is no fault of this file. */
     if (problem->code == EG_EARG) return g_propagate_error(err, g_steal_pointer(&problem)), false;
-    return add_whole(&r, NULL, problem, err);
+    if (opts->audio_only) eg_corpus_warn(corpus, "%s", problem->message);
+    return add_whole(&r, NULL, opts->audio_only ? NULL : problem, err);
 }

@@ -48,8 +48,8 @@ typedef struct {
     const char *const *tiers;   /* of TextGrids, that hold speech; NULL: their names decide */
     const char *const *columns; /* of a manifest: pairs of a role and a heading; may be NULL */
     bool one_channel;           /* speakers' tiers are not shared out between the two channels of a recording */
-    bool audio_only;            /* the transcripts beside audio files are not read */
-    bool allow_commands;        /* those of wav.scp are run */
+    bool audio_only;     /* transcripts beside loose files are not read, and a bad one in a folder is a warning */
+    bool allow_commands; /* those of wav.scp are run */
 } eg_corpus_opts;
 
 /* Reads a Kaldi-style folder, a Sphinx list, a manifest, a folder of audio or one audio file. A bad line or
@@ -85,6 +85,9 @@ bool eg_corpus_write(const eg_corpus *corpus, const char *folder, GError **err);
 static inline const char *eg_speaker_of(const eg_corpus *corpus, const eg_utterance *utterance) {
     return eg_symbols_name(corpus->speakers, utterance->speaker);
 }
+
+/* The temporary folder of the audio that commands made, or NULL. It is removed with the last corpus that needs it. */
+const char *eg_corpus_spool_folder(const eg_corpus *corpus);
 
 /* A reference to the attributes' names, of which the first is "speaker". */
 eg_symbols *eg_corpus_attribute_names(const eg_corpus *corpus);

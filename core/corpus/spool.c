@@ -101,3 +101,7 @@ const char *eg_spool_command(const eg_spool *spool, const char *file) {
     const int32_t number = spool ? eg_symbols_find(spool->files, file) : -1;
     return number < 0 ? NULL : eg_symbols_name(spool->commands, number);
 }
+
+const char *eg_corpus_spool_folder(const eg_corpus *corpus) {
+    return corpus->store->spool ? corpus->store->spool->folder : NULL;
+}

@@ -32,7 +32,10 @@ static char *end_of_word(char *at) {
 static char peek(eg_text *text) {
     char *at = eg_skip_spaces(text->next);
     for (; *at && !g_ascii_isdigit(*at) && !strchr("\"<-+.", *at); at = eg_skip_spaces(at))
-        at = *at == '!' ? at + strcspn(at, "\r\n") : *at == '[' ? at + strcspn(at, "]\r\n") : end_of_word(at + 1);
+        at = *at == '!'   ? at + strcspn(at, "\r\n")
+             : *at == '[' ? at + strcspn(at, "]\r\n")
+             : *at == '=' ? at + 1
+                          : end_of_word(at);
     move_to(text, at);
     return *at;
 }

@@ -40,10 +40,7 @@ static bool take_phone(parser *p, char *name, GError **err) {
     int32_t phone = eg_phones_find(phones, name);
     if (phone >= 0) return p->units[p->count++] = (eg_unit){(int16_t)phone, 0}, true;
     if (p->adds_phones && !eg_records_add(&eg_phone_records, phones, (const char *[]){name}, 1, err)) return false;
-    const size_t size = strlen(name);
-    /* AH0, for phones that have no stress marks. */
-    if (!p->adds_phones && size > 1 && strchr("012", name[size - 1])) phone = eg_interner_find(phones, name, size - 1);
-    if (phone < 0 && (phone = eg_phones_need(phones, name, err)) < 0) return false;
+    if ((phone = eg_phones_find_unstressed(phones, name)) < 0) return eg_phones_need(phones, name, err), false;
     p->units[p->count++] = (eg_unit){(int16_t)phone, 0};
     return true;
 }

@@ -9,6 +9,12 @@ int32_t eg_phones_find(const eg_symbols *phones, const char *name) {
     return eg_symbols_find(phones, composed);
 }
 
+int32_t eg_phones_find_unstressed(const eg_symbols *phones, const char *name) {
+    const int32_t phone = eg_phones_find(phones, name);
+    const size_t size = strlen(name);
+    return phone < 0 && size > 1 && strchr("012", name[size - 1]) ? eg_interner_find(phones, name, size - 1) : phone;
+}
+
 int32_t eg_phones_need(const eg_symbols *phones, const char *name, GError **err) {
     g_autofree char *composed = eg_normalise(name);
     return eg_symbols_need(phones, composed, "phone", err);

@@ -11,6 +11,9 @@ extern const eg_records eg_phone_records, eg_tag_records;
 int32_t eg_phones_find(const eg_symbols *phones, const char *name);
 int32_t eg_phones_need(const eg_symbols *phones, const char *name, GError **err);
 
+/* As find; failing that, AH0 is AH, for phones that have no stress marks. */
+int32_t eg_phones_find_unstressed(const eg_symbols *phones, const char *name);
+
 /* Named classes of phones, for questions. Adding the class PHONES also adds its members to the phones. */
 typedef struct {
     eg_symbols *phones, *names;

@@ -39,7 +39,7 @@ static const eg_opt create_spec[] = {
     {"-columns", EG_WORDS, offsetof(create_opts, corpus.columns), 0, 0,
      "pairs of a role and a manifest's heading for it, as {audio Take text Said}"},
     {"-audioOnly", EG_BOOL, offsetof(create_opts, corpus.audio_only), 0, 0,
-     "ignore the transcripts beside audio files, and so their times too"},
+     "for decoding: ignore transcripts beside loose files, and let a bad one in a folder be just a warning"},
     {"-allowCommands", EG_BOOL, offsetof(create_opts, corpus.allow_commands), 0, 0,
      "run the commands in wav.scp, which can do whatever you can"},
     {"-encoding", EG_TEXT, offsetof(create_opts, corpus.encoding), 0, 0, "of files with no byte-order mark, as latin1"},
@@ -136,6 +136,22 @@ static eg_corpus *cut(eg_call *c, const eg_corpus *from, Tcl_Obj *dict) {
     return eg_corpus_cut(from, cuts, c->err);
 }
 
+/* Objects are not destroyed at exit. Takes over the reference to the folder's name. */
+static void remove_spool(void *folder) {
+    Tcl_Obj *culprit = NULL;
+    if (Tcl_FSRemoveDirectory(folder, true, &culprit) != TCL_OK && culprit) Tcl_DecrRefCount(culprit);
+    Tcl_DecrRefCount((Tcl_Obj *)folder);
+}
+
+static eg_corpus *read_path(eg_call *c, const eg_corpus_opts *opts) {
+    eg_corpus *corpus = eg_corpus_read(c->arg[0].text, opts, c->run, c->err);
+    if (!corpus || !eg_corpus_spool_folder(corpus)) return corpus;
+    Tcl_Obj *folder = eg_tcl_text(eg_corpus_spool_folder(corpus));
+    Tcl_IncrRefCount(folder);
+    Tcl_CreateExitHandler(remove_spool, folder);
+    return corpus;
+}
+
 static bool corpus_create(eg_call *c) {
     const create_opts *opts = c->opts;
     if (c->arg[0].given + !!opts->audio + !!opts->utterances + !!opts->from > 1)
@@ -150,7 +166,7 @@ static bool corpus_create(eg_call *c) {
     if (given.speaker && !*given.speaker) given.speaker = NULL;
     if (given.tiers && !*given.tiers) given.tiers = NULL;
     if (given.columns && !*given.columns) given.columns = NULL;
-    const eg_corpus *corpus = eg_call_keep(c, c->arg[0].given ? eg_corpus_read(c->arg[0].text, &given, c->run, c->err)
+    const eg_corpus *corpus = eg_call_keep(c, c->arg[0].given ? read_path(c, &given)
                                               : opts->audio   ? eg_corpus_from_audio(opts->audio, &given, c->err)
                                               : opts->cut     ? cut(c, opts->from, opts->cut)
                                               : opts->from    ? subset(opts, c->err)

@@ -35,9 +35,9 @@ static bool add_transcripts(eg_sentences *text, const eg_corpus *corpus, GError 
     return true;
 }
 
-/* The folder of the corpus that `path` names, or NULL. Its file `text` does too: there each line starts with an id. */
-static char *corpus_folder(const char *path) {
-    if (g_file_test(path, G_FILE_TEST_IS_DIR)) return g_strdup(path);
+/* The corpus that `path` names, or NULL. A Kaldi folder's file `text` does too: there each line starts with an id. */
+static char *corpus_path(const char *path) {
+    if (eg_names_corpus(path)) return g_strdup(path);
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *audio_list = g_build_filename(folder, "wav.scp", NULL);
@@ -50,9 +50,9 @@ static bool add_source(eg_call *c, const eg_text_source *from, eg_sentences *tex
         return add_transcripts(text, value.object, c->err);
     g_clear_error(c->err);
     if (!eg_call_convert(c, &(eg_arg){"text", EG_FILE}, from->source, &value)) return false;
-    g_autofree char *folder = corpus_folder(value.text);
-    if (!folder) return eg_sentences_read(text, value.text, from->encoding, c->run, c->err);
-    eg_auto eg_corpus *corpus = eg_corpus_read(folder, &(eg_corpus_opts){.encoding = from->encoding}, c->run, c->err);
+    g_autofree char *path = corpus_path(value.text);
+    if (!path) return eg_sentences_read(text, value.text, from->encoding, c->run, c->err);
+    eg_auto eg_corpus *corpus = eg_corpus_read(path, &(eg_corpus_opts){.encoding = from->encoding}, c->run, c->err);
     return corpus && add_transcripts(text, corpus, c->err);
 }
 

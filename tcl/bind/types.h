@@ -75,6 +75,7 @@
     X(corpus) \
     X(textgrid_read) \
     X(frame_label) \
+    X(survey) \
     /* end of command tables */
 /* clang-format on */
 

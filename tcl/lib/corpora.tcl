@@ -12,6 +12,12 @@ set ::egret::corpusOptions {
     {-encoding       text              "of text files with no byte-order mark, as latin1" utf-8}
 }
 
+# Those of them that matter when only the transcripts are used.
+proc ::egret::CorpusOptionsForText {} {
+    variable corpusOptions
+    lsearch -all -inline -not -regexp -index 0 $corpusOptions {^-(channel|allowCommands)$}
+}
+
 # Makes a Corpus in the caller's scope, as local does, from one corpus or any number of audio files. `given` is a dict
 # of options, of which those in corpusOptions count. Its warnings are printed, unless it is `quiet`.
 proc ::egret::OpenCorpus {inputs given {quiet 0}} {
@@ -30,6 +36,11 @@ proc ::egret::OpenCorpus {inputs given {quiet 0}} {
     set subset [uplevel 1 [list ::egret::local Corpus -from $corpus -where [dict get $given -where]]]
     if {[$subset itemN] == 0} {fail DATA [ExplainNoMatch $corpus [dict get $given -where]]}
     return $subset
+}
+
+# The same for subcommands that need no transcripts.
+proc ::egret::OpenAudio {inputs given} {
+    tailcall ::egret::OpenCorpus $inputs [dict replace $given -audioOnly 1]
 }
 
 # A path that cannot be taken for an option.

@@ -1,3 +1,5 @@
+# egret lm TEXT ARPA
+
 egret::subcommand lm {Train an n-gram language model by modified Kneser-Ney. It can also interpolate, prune and convert
     existing models.
     Example: egret lm novels.txt novels.arpa -wordN 20000 -test heldout.txt
@@ -5,7 +7,7 @@ egret::subcommand lm {Train an n-gram language model by modified Kneser-Ney. It 
     egret lm novels.arpa small.lm -ngramN 500000 -binary} {
     {text file "a text file, one sentence a line; a corpus; or a model to start from"}
     {arpa file "the model to write; compressed if the name ends in .gz"}
-} {
+} [concat {
     {-order      {integer 1 255} "the longest n-gram" 3}
     {-vocabulary file            "a word list or dictionary; other words become <unk>"}
     {-wordN      integer         "keep only the text's most frequent words"}
@@ -18,8 +20,7 @@ egret::subcommand lm {Train an n-gram language model by modified Kneser-Ney. It 
     {-ngramN     integer         "prune to this many n-grams, of all orders"}
     {-test       file            "print the perplexity and OOV rate on this text or corpus"}
     {-binary     boolean         "write the binary form, which opens without parsing"}
-    {-encoding   text            "of files with no byte-order mark, as latin1" utf-8}
-} {
+} [egret::CorpusOptionsForText]] {
     if {![LmMayReplace $arpa]} {fail IO "$arpa exists and is not a language model; remove it, or choose another name"}
     if {$mix eq "" && "$weights$tune" ne ""} {fail USAGE "-weights and -tune need -mix"}
     if {$weights ne "" && $tune ne ""} {fail USAGE "give -weights or -tune, not both"}
@@ -27,8 +28,11 @@ egret::subcommand lm {Train an n-gram language model by modified Kneser-Ney. It 
     set models [lmap file $mix {local NGramLM $file -encoding $encoding}]
 
     set training [dict filter $given key -order -vocabulary -wordN -cutoffs -verbatim]
+    if {[dict exists $given -where] && ![isCorpus $text]} {fail USAGE "-where chooses from a corpus, which $text is not"}
+    set source $text
+    if {[isCorpus $text]} {set source [OpenCorpus [list $text] $given]}
     try {
-        set model [local NGramLM -text $text -encoding $encoding {*}$training]
+        set model [local NGramLM -text $source -encoding $encoding {*}$training]
     } trap {EGRET TYPE} {} {
         if {[dict size $training]} {fail USAGE "[lindex $training 0] is for training, but $text is a model already"}
         set model [local NGramLM $text -encoding $encoding]

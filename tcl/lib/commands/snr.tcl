@@ -7,10 +7,9 @@ egret::subcommand snr {Measure signal-to-noise ratios, and choose microphones by
 } [concat {
     {-best     boolean          "choose each utterance's channel with the highest SNR"}
     {-out      file             "a folder in which to write the corpus, with the chosen channels and utt2snr"}
-    {-encoding text             "of text files with no byte-order mark, as latin1" utf-8}
 } $::egret::corpusOptions] {
     if {$best && [dict exists $given -channel]} {fail USAGE "give either -best or -channel"}
-    set result [measureSNR [OpenCorpus $input $given] -best $best -out $out]
+    set result [measureSNR [OpenAudio $input $given] -best $best -out $out]
     set sum 0
     dict for {id row} [dict get $result utterances] {
         set line [format "%s %.2f" $id [dict get $row snr]]
