@@ -39,8 +39,10 @@ near "the interval is 50 +- 1.96 standard errors" $interval {43.07 56.93} 0.6
 is "and does not depend on order" [dict get [egret::score [lsort -stride 2 -decreasing $truth] $first] interval] $interval
 set comparison [egret::compare $truth $first $second]
 near "the paired interval" [dict get $comparison interval] {-3.54 -1.46} 0.13
-is "a small steady gain helps" [lreplace $comparison 6 7] {baseline 50.0 wer 47.5 difference -2.5 verdict helps}
+is "a small steady gain helps" [dict remove $comparison interval p] {baseline 50.0 wer 47.5 difference -2.5 verdict helps}
 is "the other way it hurts" [dict get [egret::compare $truth $second $first] verdict] hurts
+holds "with a small p" {[dict get $comparison p] < 0.01}
+is "two utterances prove nothing" [dict filter [egret::compare {u a v a} {u b v b} {u a v a}] key verdict p] {verdict unclear p 0.5}
 is "no change is unclear" [dict get [egret::compare $truth $first $first] verdict] unclear
 
 set long [lmap - [lrepeat 10000 0] {incr word}]
@@ -86,7 +88,7 @@ is "and reports unpaired ids" [list [dict get $run status] [dict get $run err]] 
 standard input: utterances that the reference lacks, not scored (1): u9
 }]
 like "-baseline" [dict get [runEgret score [trn r $truth] [trn h $second] -baseline [trn b $first]] out] \
-    "*\nAgainst the baseline's 50.00 %: -2.50 points (95% interval -3.* to -1.*): helps\nWER 47.50 % (*)\n"
+    "*\nAgainst the baseline's 50.00 %: -2.50 points (95% interval -3.* to -1.*; p = 0.00*): helps\nWER 47.50 % (*)\n"
 like "punctuation gets a hint" [dict get [runEgret score [trn r {u Hello.}] [trn h {u hello}]] err] *-ignorePunctuation*
 is "a missing file" [runEgret score r nothing] \
     [list status 1 out "" err "egret: cannot read nothing: No such file or directory\n"]

@@ -40,6 +40,20 @@ static int compare_rates(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+/* Twice the share of the replicates on the rarer side of 0. Resampling a few differences makes them look certain, so it
+ * is at least the chance that all of them have one sign. */
+static double p_value(const job *j) {
+    size_t at_most = 1, at_least = 1;
+    for (size_t i = 0; i < j->replicates; i++) {
+        at_most += j->rates[i] <= 0;
+        at_least += j->rates[i] >= 0;
+    }
+    double one_sign = 2;
+    for (size_t i = 0; i < j->count; i++) one_sign /= j->tallies[i].errors != 0 ? 2 : 1;
+    const double p = MAX(2 * (double)MIN(at_most, at_least) / (double)(j->replicates + 1), one_sign);
+    return MIN(p, 1);
+}
+
 bool eg_bootstrap(const eg_error_count *tallies, size_t count, const eg_bootstrap_opts *opts, eg_interval *interval,
                   const eg_run *run, GError **err) {
     const size_t replicates =
@@ -50,6 +64,6 @@ bool eg_bootstrap(const eg_error_count *tallies, size_t count, const eg_bootstra
     if (!rates || !eg_parallel_for(&loop, run, err)) return false;
     qsort(rates, replicates, sizeof *rates, compare_rates);
     const size_t tail = replicates / 40;
-    *interval = (eg_interval){rates[tail], rates[replicates - 1 - tail]};
+    *interval = (eg_interval){rates[tail], rates[replicates - 1 - tail], p_value(&j)};
     return true;
 }

@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     double low, high;
+    double p; /* for a paired test: two-sided, that the difference is 0 */
 } eg_interval;
 
 /* In percent. With no words, each error counts as 100%. */

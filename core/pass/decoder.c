@@ -80,10 +80,7 @@ bool eg_decoder_configure(eg_decoder *decoder, const eg_decoder_opts *opts, GErr
     if (!eg_check_options(eg_decoder_spec, opts, err) ||
         (opts->bbi != decoder->opts.bbi && !check_bbi(decoder, opts->bbi, err)))
         return false;
-    const eg_weights *old = &decoder->opts.weights, *now = &opts->weights;
-    if (old->lm_weight != now->lm_weight || old->word_penalty != now->word_penalty ||
-        old->pause_penalty != now->pause_penalty || old->filler_penalty != now->filler_penalty ||
-        decoder->opts.reject != opts->reject)
+    if (!eg_same_weights(&decoder->opts.weights, &opts->weights) || decoder->opts.reject != opts->reject)
         keep_searches(decoder, 0);
     eg_assign(&decoder->opts.language, opts->language);
     eg_assign(&decoder->opts.bbi, opts->bbi);

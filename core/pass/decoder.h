@@ -61,6 +61,13 @@ eg_hypothesis *eg_decode_on_worker(const eg_decoder *decoder, size_t worker, con
                                    eg_scorer **scorer, const eg_matrix *const *features, const eg_run *run,
                                    GError **err);
 
+/* The steps of that. *lookahead is left NULL if look-ahead is off. Widening is false once the beams are the widest. */
+bool eg_decoder_start_scorer(const eg_decoder *decoder, const eg_mixtures *mixtures, eg_scorer **scorer,
+                             const eg_matrix *const *features, GError **err);
+bool eg_decoder_start_lookahead(const eg_decoder *decoder, eg_scorer **lookahead, const eg_matrix *const *features,
+                                GError **err);
+bool eg_widen_beams(eg_beams *beams);
+
 typedef struct {
     eg_corpus *corpus;
     eg_hypothesis **hypotheses; /* by utterance; NULL where there is a problem */

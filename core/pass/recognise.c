@@ -19,6 +19,15 @@ static bool search_once(eg_search *search, const eg_beams *beams, acoustics of, 
     return eg_search_finish(search, result, err);
 }
 
+bool eg_widen_beams(eg_beams *beams) {
+    if (MIN(beams->beam, beams->word_beam) == EG_WIDEST_BEAM &&
+        beams->max_active > eg_decoder_defaults.beams.max_active)
+        return false;
+    beams->word_beam = beams->beam = MIN(WIDENING * beams->beam, EG_WIDEST_BEAM);
+    beams->max_active = MIN(2 * MAX(beams->max_active, eg_decoder_defaults.beams.max_active), EG_MOST_ACTIVE);
+    return true;
+}
+
 /* A strict language is searched again, with ever wider beams, until a path ends a sentence. */
 static bool search_language(const eg_decoder *decoder, size_t worker, acoustics of, eg_search_result *result,
                             GError **err) {
@@ -26,12 +35,8 @@ static bool search_language(const eg_decoder *decoder, size_t worker, acoustics 
     if (!*search && !(*search = eg_search_new(decoder->lexicon, &decoder->opts.weights, err))) return false;
     eg_beams beams = decoder->opts.beams;
     bool ok = search_once(*search, &beams, of, result, err);
-    for (bool is_widest = false; ok && !result->complete && decoder->lexicon->language->is_strict && !is_widest;) {
-        beams.word_beam = beams.beam = MIN(WIDENING * beams.beam, EG_WIDEST_BEAM);
-        beams.max_active = MIN(2 * MAX(beams.max_active, eg_decoder_defaults.beams.max_active), EG_MOST_ACTIVE);
-        is_widest = beams.beam == EG_WIDEST_BEAM;
+    while (ok && !result->complete && decoder->lexicon->language->is_strict && eg_widen_beams(&beams))
         ok = search_once(*search, &beams, of, result, err);
-    }
     return ok;
 }
 
@@ -75,29 +80,39 @@ static eg_hypothesis *recognise(const eg_decoder *decoder, size_t worker, acoust
     return hypothesis;
 }
 
+bool eg_decoder_start_lookahead(const eg_decoder *decoder, eg_scorer **lookahead, const eg_matrix *const *features,
+                                GError **err) {
+    return decoder->opts.lookahead == 0 ||
+           ((*lookahead = eg_phone_lookahead_new(decoder->phone_models, decoder->opts.lookahead, err)) &&
+            eg_phone_lookahead_start(*lookahead, features, err));
+}
+
 static eg_hypothesis *search_frames(const eg_decoder *decoder, size_t worker, eg_scorer *scorer,
                                     const eg_matrix *const *features, const eg_run *run, GError **err) {
     eg_auto eg_scorer *lookahead = NULL;
-    if (features && decoder->opts.lookahead > 0 &&
-        !((lookahead = eg_phone_lookahead_new(decoder->phone_models, decoder->opts.lookahead, err)) &&
-          eg_phone_lookahead_start(lookahead, features, err)))
-        return NULL;
+    if (features && !eg_decoder_start_lookahead(decoder, &lookahead, features, err)) return NULL;
     const size_t evaluated = scorer->evaluated;
     eg_hypothesis *hypothesis = recognise(decoder, worker, (acoustics){scorer, lookahead, run}, err);
     if (hypothesis) hypothesis->gaussians = scorer->evaluated - evaluated + (lookahead ? lookahead->evaluated : 0);
     return hypothesis;
 }
 
-eg_hypothesis *eg_decode_on_worker(const eg_decoder *decoder, size_t worker, const eg_mixtures *mixtures,
-                                   eg_scorer **scorer, const eg_matrix *const *features, const eg_run *run,
-                                   GError **err) {
+bool eg_decoder_start_scorer(const eg_decoder *decoder, const eg_mixtures *mixtures, eg_scorer **scorer,
+                             const eg_matrix *const *features, GError **err) {
     const bool on_demand = decoder->forest || decoder->opts.scoring == EG_SCORE_ACTIVE;
     const eg_hmm_table *senones = decoder->lexicon->table;
     if (!*scorer)
         *scorer = on_demand ? eg_frame_scorer_new(mixtures, senones, decoder->forest, err)
                             : eg_block_scorer_new(mixtures, senones, EG_DENSE_BLOCK, false, err);
-    if (!*scorer || !(on_demand ? eg_frame_scorer_start : eg_block_scorer_start)(*scorer, features, err)) return NULL;
-    return search_frames(decoder, worker, *scorer, features, run, err);
+    return *scorer && (on_demand ? eg_frame_scorer_start : eg_block_scorer_start)(*scorer, features, err);
+}
+
+eg_hypothesis *eg_decode_on_worker(const eg_decoder *decoder, size_t worker, const eg_mixtures *mixtures,
+                                   eg_scorer **scorer, const eg_matrix *const *features, const eg_run *run,
+                                   GError **err) {
+    return eg_decoder_start_scorer(decoder, mixtures, scorer, features, err)
+               ? search_frames(decoder, worker, *scorer, features, run, err)
+               : NULL;
 }
 
 eg_hypothesis *eg_decode_features(eg_decoder *decoder, const eg_matrix *const *features, const eg_run *run,

@@ -23,6 +23,12 @@ eg_timed_word eg_word_at(const eg_lexicon *lexicon, eg_node_key key, eg_symbols 
                            keep(strings, eg_symbols_name(system->dictionary->names, leaf->variant)), leaf->word < 0};
 }
 
+static double language_share(const eg_lexicon *lexicon, const eg_weights *weights, eg_lm_state state, uint32_t place) {
+    const eg_leaf *leaf = &lexicon->leaves[lexicon->nodes[place].first_leaf];
+    const float cost = leaf->word < 0 ? 0 : lexicon->language->cost(lexicon->language, state, leaf->word, &state);
+    return weights->lm_weight * (cost + leaf->cost) + eg_leaf_penalty(leaf, weights);
+}
+
 /* The first word that ends after the frame. */
 static size_t word_at_frame(const eg_hypothesis *hypothesis, size_t frame) {
     size_t low = 0;
@@ -94,6 +100,7 @@ eg_hypothesis *eg_hypothesis_new(const eg_lexicon *lexicon, const eg_search_resu
         word->start = before->end;
         word->end = end->end;
         word->cost = (double)(end->cost - before->cost) / EG_UNITS_PER_NAT;
+        word->language = language_share(lexicon, &result->weights, before->key.state, end->key.place);
     }
     return result->lattice_beam <= 0 || add_lattice(hypothesis, lexicon, result, run, err) ? eg_ref(hypothesis) : NULL;
 }
@@ -118,7 +125,7 @@ eg_hypothesis *eg_hypothesis_along(const eg_lattice *lattice, const eg_lattice_o
                                                                  lattice->frames[link->from],
                                                                  lattice->frames[link->to],
                                                                  cost,
-                                                                 posteriors[link - lattice->links]};
+                                                                 .confidence = posteriors[link - lattice->links]};
     }
     return rate_words(hypothesis, posteriors, err) ? eg_ref(hypothesis) : NULL;
 }

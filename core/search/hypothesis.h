@@ -9,6 +9,7 @@ typedef struct {
     bool is_filler;
     size_t start, end; /* frames */
     double cost;       /* of this stretch: acoustics, language and penalties */
+    double language;   /* the share of language and penalties in it; 0 for a path of a lattice */
     double confidence; /* from 0 to 1, if eg_has_confidences */
 } eg_timed_word;
 

@@ -142,12 +142,9 @@ static void add_arc(eg_network *network, eg_node_key key, int32_t cost) {
 }
 
 static void enter_leaf(eg_network *network, eg_node_key key, const eg_leaf *leaf) {
-    const eg_weights *weights = &network->weights;
     const eg_language *language = network->lexicon->language;
     const float cost = leaf->word < 0 ? 0 : language->cost(language, key.state, leaf->word, &key.state);
-    const double penalty = leaf->word >= 0     ? weights->word_penalty
-                           : leaf->variant < 0 ? weights->pause_penalty
-                                               : weights->filler_penalty;
+    const double penalty = eg_leaf_penalty(leaf, &network->weights);
     if (!isinf(cost)) add_arc(network, key, weigh(network, cost + leaf->cost) + eg_to_units((float)penalty));
 }
 

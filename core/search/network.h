@@ -18,6 +18,18 @@ typedef struct {
     double lm_weight, word_penalty, pause_penalty, filler_penalty;
 } eg_weights;
 
+static inline bool eg_same_weights(const eg_weights *a, const eg_weights *b) {
+    return a->lm_weight == b->lm_weight && a->word_penalty == b->word_penalty && a->pause_penalty == b->pause_penalty &&
+           a->filler_penalty == b->filler_penalty;
+}
+
+/* The penalty for a leaf's kind. */
+static inline double eg_leaf_penalty(const eg_leaf *leaf, const eg_weights *weights) {
+    return leaf->word >= 0     ? weights->word_penalty
+           : leaf->variant < 0 ? weights->pause_penalty
+                               : weights->filler_penalty;
+}
+
 typedef enum {
     EG_AT_GROUP, /* emits nothing: before a word's first phone; `model` is the left context */
     EG_AT_PHONE, /* an inner node; `model` is its HMM */

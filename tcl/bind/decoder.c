@@ -21,7 +21,7 @@ static bool create(eg_call *c) {
     return true;
 }
 
-static Tcl_Obj *spoken_words(const eg_hypothesis *hypothesis) {
+Tcl_Obj *eg_tcl_spoken_words(const eg_hypothesis *hypothesis) {
     Tcl_Obj *words = eg_tcl_list();
     for (size_t i = 0; hypothesis && i < hypothesis->count; i++)
         if (!hypothesis->words[i].is_filler) eg_tcl_append(words, eg_tcl_text(hypothesis->words[i].spelling));
@@ -31,13 +31,13 @@ static Tcl_Obj *spoken_words(const eg_hypothesis *hypothesis) {
 Tcl_Obj *eg_recogniser_keep(eg_recogniser *self, const eg_hypothesis *hypothesis) {
     forget_results(self);
     self->hypothesis = eg_ref(hypothesis);
-    return spoken_words(hypothesis);
+    return eg_tcl_spoken_words(hypothesis);
 }
 
 static Tcl_Obj *words_by_id(const eg_transcripts *transcripts) {
     Tcl_Obj *dict = Tcl_NewDictObj();
     for (size_t i = 0; i < transcripts->corpus->count; i++)
-        eg_tcl_put(dict, transcripts->corpus->utterances[i].id, spoken_words(transcripts->hypotheses[i]));
+        eg_tcl_put(dict, transcripts->corpus->utterances[i].id, eg_tcl_spoken_words(transcripts->hypotheses[i]));
     return dict;
 }
 
@@ -107,28 +107,33 @@ static bool decode_one(eg_call *c, const eg_matrix *costs) {
     self->hypothesis = hypothesis;
     self->features = g_steal_pointer(&features);
     self->space = eg_codebook_space(eg_system_codebooks(system));
-    return eg_return(c, spoken_words(hypothesis));
+    return eg_return(c, eg_tcl_spoken_words(hypothesis));
 }
 
-static bool decode(eg_call *c) {
-    eg_recogniser *self = c->self;
-    if (!eg_decoder_prepare(self->decoder, c->run, c->err)) return false;
-    if (!c->arg[0].given) return decode_one(c, NULL);
-    eg_feature_set *features = eg_system_features(self->decoder->system);
-    eg_value input;
-    if (!eg_call_convert(c, &(eg_arg){"input", EG_OBJECT, "Corpus|Utterance|FMatrix"}, c->arg[0].value, &input)) {
+bool eg_take_speech(eg_call *c, const eg_system *system, const char *types, eg_value *input) {
+    eg_feature_set *features = eg_system_features(system);
+    *input = (eg_value){0};
+    if (!c->arg[0].given) return true;
+    eg_value named;
+    if (!eg_call_convert(c, &(eg_arg){"input", EG_OBJECT, types}, c->arg[0].value, &named)) {
         g_autofree char *word = eg_tcl_to_utf8(c->arg[0].value);
         const bool meant_object = g_error_matches(*c->err, EG_ERROR, EG_ETYPE) || strchr(word, ':');
         if (meant_object && !g_file_test(word, G_FILE_TEST_IS_REGULAR)) return false;
         g_clear_error(c->err);
-        return eg_call_convert(c, &(eg_arg){"input", EG_FILE}, c->arg[0].value, &input) &&
-               eg_feature_set_eval_file(features, input.text, c->run, c->err) && decode_one(c, NULL);
+        return eg_call_convert(c, &(eg_arg){"input", EG_FILE}, c->arg[0].value, &named) &&
+               eg_feature_set_eval_file(features, named.text, c->run, c->err);
     }
-    if (input.target.type == &eg_corpus_type) return decode_corpus(c, input.object);
-    if (input.target.type == &eg_fmatrix_type) return decode_one(c, input.object);
-    eg_auto eg_corpus_features *of_corpus = eg_corpus_features_open(input.object, features, c->run, c->err);
-    return of_corpus && eg_corpus_features_eval(of_corpus, (size_t)input.target.item, features, c->run, c->err) &&
-           decode_one(c, NULL);
+    if (named.target.type != &eg_utterance_type) return *input = named, true;
+    eg_auto eg_corpus_features *of_corpus = eg_corpus_features_open(named.object, features, c->run, c->err);
+    return of_corpus && eg_corpus_features_eval(of_corpus, (size_t)named.target.item, features, c->run, c->err);
+}
+
+static bool decode(eg_call *c) {
+    eg_decoder *decoder = ((eg_recogniser *)c->self)->decoder;
+    eg_value input;
+    return eg_decoder_prepare(decoder, c->run, c->err) &&
+           eg_take_speech(c, decoder->system, "Corpus|Utterance|FMatrix", &input) &&
+           (input.target.type == &eg_corpus_type ? decode_corpus(c, input.object) : decode_one(c, input.object));
 }
 
 const eg_hypothesis *eg_recogniser_hypothesis(const eg_recogniser *self, const eg_value *id, GError **err) {

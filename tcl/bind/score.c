@@ -243,7 +243,9 @@ static bool compare(eg_call *c) {
     eg_tcl_put(result, "wer", Tcl_NewDoubleObj(wer->total.wer));
     eg_tcl_put(result, "difference", Tcl_NewDoubleObj(eg_error_rate(more_errors, (double)wer->total.words)));
     eg_tcl_put(result, "interval", interval_value(interval));
-    eg_tcl_put(result, "verdict", eg_tcl_text(interval.high < 0 ? "helps" : interval.low > 0 ? "hurts" : "unclear"));
+    const char *direction = interval.high < 0 ? "helps" : interval.low > 0 ? "hurts" : "unclear";
+    eg_tcl_put(result, "verdict", eg_tcl_text(interval.p <= 0.05 ? direction : "unclear"));
+    eg_tcl_put(result, "p", Tcl_NewDoubleObj(interval.p));
     return eg_return(c, result);
 }
 
@@ -267,7 +269,7 @@ const eg_method eg_score_commands[] = {
     {"egret::compare",
      compare,
      "Test whether a hypothesis is better than a baseline. The dict has both rates (baseline, wer), their difference, "
-     "its paired 95% bootstrap interval, and a verdict: helps, hurts or unclear.",
+     "its paired 95% bootstrap interval, a verdict (helps, hurts or unclear) and the two-sided p.",
      {{"reference", EG_VALUE, NULL, "a Corpus, or a dict of words by id"},
       {"baseline", EG_VALUE, NULL, "what one system recognised"},
       {"hypothesis", EG_VALUE, NULL, "what the other did"}},

@@ -60,6 +60,7 @@
     X(archive_entry) \
     X(state_scores) \
     X(pronouncer) \
+    X(search) \
     /* end of types */
 
 #define EG_COMMAND_TABLES(X) \

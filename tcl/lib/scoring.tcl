@@ -15,8 +15,8 @@ egret::command comparisonLine {One line that sums up a result of egret::compare.
     {comparison value "what egret::compare returned"}
 } {} {
     dict with comparison {}
-    format "Against the baseline's %.2f %%: %+.2f points (95%% interval %+.2f to %+.2f): %s" \
-        $baseline $difference {*}$interval $verdict
+    format "Against the baseline's %.2f %%: %+.2f points (95%% interval %+.2f to %+.2f; p = %.2g): %s" \
+        $baseline $difference {*}$interval $p $verdict
 }
 
 # Columns on a terminal: combining marks take none, and East Asian characters two.

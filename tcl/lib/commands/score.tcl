@@ -43,6 +43,7 @@ egret::subcommand score {Count word errors as sclite does. Prints a row for each
     {-errors            boolean "show the alignment of each utterance that has an error"}
     {-confusions        {integer 0 1e9} "list this many of the most frequent errors" 0}
     {-baseline          file    "another system's hypotheses, to test whether HYP is better"}
+    {-html              file    "also write a page with totals, speakers, confusions and aligned errors"}
     {-seed              {integer 0 1e9} "of the bootstrap's random numbers" 1}
     {-refFormat         {choice auto trn text} "trn is WORDS... (ID), and text is ID WORDS..." auto}
     {-hypFormat         {choice auto trn text} "the same, for HYP and the baseline" auto}
@@ -51,7 +52,10 @@ egret::subcommand score {Count word errors as sclite does. Prints a row for each
     if {[llength [lsearch -all -exact [list $ref $hyp $baseline] -]] > 1} {
         fail USAGE "only one file can be standard input"
     }
-    if {[file isdirectory $ref]} {
+    if {$html ne "" && [file normalize $html] in [lmap input [list $ref $hyp $baseline] {file normalize $input}]} {
+        fail USAGE "-html needs a file to write, and $html is one to read"
+    }
+    if {[isCorpus $ref]} {
         set reference [local Corpus $ref -encoding $encoding]
         set transcripts [$reference transcripts]
         dict for {id problem} [$reference problems] {
@@ -65,15 +69,21 @@ egret::subcommand score {Count word errors as sclite does. Prints a row for each
     if {$referenceN == 0} {fail DATA "$ref has no transcripts to score against"}
     set hypothesis [readTranscripts $hyp -format $hypFormat -encoding $encoding]
     set options [list -map $map -ignorePunctuation $ignorePunctuation -only $only -seed $seed]
-    set score [score $reference $hypothesis {*}$options -by $by -alignments $errors -confusions [expr {max($confusions, 100)}]]
+    set score [score $reference $hypothesis {*}$options -by $by -alignments [expr {$errors || $html ne ""}] \
+        -confusions [expr {$html ne "" ? 1000000 : max($confusions, 100)}]]
     NoteUnpaired $hyp $score
     NotePunctuation [dict get $score confusions]
+    set comparison ""
     if {$baseline ne ""} {
         set other [readTranscripts $baseline -format $hypFormat -encoding $encoding]
         NoteUnpaired $baseline [score $reference $other {*}$options -replicates 1 -confusions 0]
         set comparison [compare $reference $other $hypothesis {*}$options]
     }
 
+    if {$html ne ""} {
+        set title "[expr {$hyp eq "-" ? "standard input" : $hyp}] against $ref"
+        output $html [scorePage $score -title $title -comparison $comparison {*}[if {$confusions} {list -confusions $confusions}]]
+    }
     if {$errors} {PrintErrors [dict get $score utterances]}
     set frequent [lrange [dict get $score confusions] 0 $confusions-1]
     if {[llength $frequent]} {puts [join [ConfusionLines $frequent] \n]\n}
