@@ -15,10 +15,14 @@ foreach {form text} [list \
     comments ";;; CMUdict\n# a note\nread  R IY D # verb\nread(2)  R EH D\na.d.  EY D IY\n" \
     {probabilities of 1} "read 1 R IY D\nread 1.0 R EH D\na.d. 1 EY D IY\n" \
     {HTK's output symbols} "read \[READ\] R IY D\nread \[\] R EH D\na.d. EY D IY\n" \
+    commas "read,R IY D\nread(2), R EH D\na.d.,EY,D,IY\n" \
+    semicolons "read;R IY D\nread(2);R EH D\na.d.;EY D IY;\n" \
     JANUS "; a note\n{read} {R IY D}\n{read(2)} {{R} EH D}\na.d. {EY D IY}\n"] {
     is $form [entries $text] $clean
 }
 is "probability columns" [entries "the\t0.5\t0.1\t1.2\t0.9\tDH AH\nthe\tDH IY\n"] {{the {DH AH} 0.5} {the(2) {DH IY}}}
+is "as a spreadsheet saves them" [entries "the\t0,5\t0\t1\t2,5\tDH AH\nthe\t1\t0,1\t1\t1\tDH IY\na\t0,25\tAH\n"] \
+    {{the {DH AH} 0.5} {the(2) {DH IY}} {a {AH} 0.25}}
 is "digits as phones" [entries "oeuf 9 f\neux 2\nun 1 n\n"] {{oeuf {9 f}} {eux {2}} {un {1 n}}}
 is "a tab lets a word hold spaces" [entries "new york\tN Y\nnew\tN\n"] {{{new york} {N Y}} {new {N}}}
 is "words that look like comments" [entries "#hash H\n;semi S\n"] {{#hash {H}} {{;semi} {S}}}

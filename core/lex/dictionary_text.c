@@ -114,6 +114,7 @@ const eg_records eg_dictionary_records = {
 typedef struct {
     bool janus;
     bool tabbed;      /* a tab ends every word, so words may hold spaces */
+    char separator;   /* or a comma or semicolon does, as spreadsheets save them; else 0 */
     bool probability; /* every line has one, so a bare 1 is not a phone */
 } form;
 
@@ -127,15 +128,41 @@ static bool is_comment(const char *text) {
     return (text[0] == ';' || text[0] == '#') && (text[1] == text[0] || !text[1] || g_ascii_isspace(text[1]));
 }
 
+/* The comma or semicolon between a word and its first phone, or 0. */
+static char separator_in(const char *text) {
+    const char *at = text + 1 + strcspn(text + 1, ",; \t");
+    return *at == ',' || *at == ';' ? *at : '\0';
+}
+
+/* Changes 0,5 to 0.5. */
+static void point_decimal(char *field) {
+    if (g_ascii_isdigit(*field) && field[1] == ',' && g_ascii_isdigit(field[2])) field[1] = '.';
+}
+
+/* Whether a probability and three numbers about silence come first, as Kaldi and the Montreal Forced Aligner write. */
+static bool has_four_columns(char *text) {
+    for (int i = 0; i < 4; i++) {
+        char *end = NULL;
+        point_decimal(text);
+        if (!g_ascii_isdigit(*text) || g_ascii_strtod(text, &end) > (i < 2 ? 1 : HUGE_VAL) ||
+            eg_skip_spaces(end) == end)
+            return false;
+        text = eg_skip_spaces(end);
+    }
+    return *text != '\0';
+}
+
 static bool has_probability(char *text) {
     char *second = eg_skip_spaces(text + strcspn(text, " \t")), *end = NULL;
     if (!g_ascii_isdigit(*second)) return false;
+    point_decimal(second);
     const double value = g_ascii_strtod(second, &end);
     return value <= 1 && *end && eg_skip_spaces(end) > end;
 }
 
 static form form_of(const GArray *lines) {
-    size_t braced = 0, tabbed = 0, weighted = 0, records = 0;
+    size_t braced = 0, tabbed = 0, weighted = 0, separated = 0, records = 0;
+    const char separator = separator_in(g_array_index(lines, line, 0).text);
     for (size_t i = 0; i < lines->len; i++) {
         char *text = g_array_index(lines, line, i).text;
         if (*text == ';') continue;
@@ -143,17 +170,26 @@ static form form_of(const GArray *lines) {
         records++;
         braced += close && strchr(text, '{') && !close[1 + strspn(close + 1, " \t0123456789.e-")];
         tabbed += strchr(text, '\t') != NULL;
+        separated += separator && separator_in(text) == separator;
         weighted += weighted + 1 == records && has_probability(text);
     }
-    return (form){2 * braced > records, tabbed == records, weighted == records};
+    return (form){2 * braced > records, tabbed == records, separated == records && !tabbed ? separator : '\0',
+                  weighted == records};
 }
 
 static bool parse_plain(parser *p, char *text, form is, GError **err) {
-    const char *name = is.tabbed && strchr(text, '\t') ? g_strchomp(strsep(&text, "\t")) : eg_next_field(&text);
+    if (is.separator) g_strdelimit(text + 1, (char[]){is.separator, '\0'}, '\t');
+    const char *name =
+        (is.tabbed || is.separator) && strchr(text, '\t') ? g_strchomp(strsep(&text, "\t")) : eg_next_field(&text);
     const char *probability = NULL;
     p->count = 0;
+    if (has_four_columns(text = eg_skip_spaces(text))) {
+        probability = eg_next_field(&text);
+        for (int i = 0; i < 3; i++) eg_next_field(&text);
+    }
     for (char *field = NULL; (field = eg_next_field(&text)) && *field != '#';) {
         double value = 0;
+        point_decimal(field);
         const bool is_number = (g_ascii_isdigit(*field) || *field == '.') && eg_parse_real(field, &value);
         const bool is_htk_output = *field == '[' && g_str_has_suffix(field, "]") && *text;
         if (p->count == 0 && is_number && ((is.probability && !probability) || strpbrk(field, ".e"))) {
