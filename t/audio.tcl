@@ -74,6 +74,7 @@ near "what the new rate cannot hold is removed" [lrange [fs:HIGH.data column 0] 
 writeFile short.sph [format %-1024s "NIST_1A\n   1024\nsample_count -i 100\nsample_n_bytes -i 2\nchannel_count -i 1
 sample_byte_format -s2 01\nsample_rate -i 16000\nsample_coding -s26 pcm,embedded-shorten-v2.00\nend_head\n"]ajkg
 fails "shorten is named, with the cure" {fs readADC ADC short.sph} FORMAT "short.sph*shorten*sph2pipe*"
+fails "so is a phone's voice memo" {fs readADC ADC [writeFile memo.m4a "\0\0\0\x18ftypM4A \0\0\0\0"]} FORMAT "memo.m4a is MP4*ffmpeg"
 fails "no samples" {fs readADC ADC [writeWav none.wav {}]} DATA "none.wav has no samples"
 fails "no bytes" {fs readADC ADC [writeFile empty.wav ""]} FORMAT "empty.wav is empty"
 fails "no file" {fs readADC ADC absent.wav} IO "cannot read absent.wav: No such file or directory"

@@ -43,11 +43,12 @@ is "which says where it finds nothing" [lindex [named warnings] 0] {^(.)_ finds 
 c write kaldi
 is "columns become Kaldi's attributes" [[Corpus again kaldi] attribute age_years] {08 30,5 b_c 7}
 
-proc manifest {name contents args} {egret::local Corpus [writeFile study/$name $contents] {*}$args}
 Corpus t [writeFile study/t.csv "path;text;Start (s);End (s);channel\n08;a;0,5;1:02.5;1\n08;b;70;;\n"]
 is "times" [rows t -speaker -start -end -channel] {{08-0001 08 0.5 62.5 1} {08-0002 08 70.0 -1.0 0}}
 Corpus ms [writeFile study/t.csv "id,wav,offset_ms,duration\nu,08,500,2\n"]
 is "milliseconds and durations" [rows ms -start -end -transcribed] {{u 0.5 2.5 0}}
+like "no transcripts" [ms warnings] {{study/t.csv has no column of transcripts*}}
+like "a comma that may mark thousands" [[Corpus vague [writeFile study/t.csv "wav,end\n08,\"1,200\"\n"]] problems] {*t.csv:2: "1,200" is not a time*}
 Corpus voice [writeFile study/t.tsv "client_id\tpath\tsentence\nx\t08\t\"Go,\" he said, \"now.\ny\tb c\tAnd then\"\n"]
 is "quotes that nobody escaped" [rows voice -words] [list [list 08 [list {"Go,"} he said, {"now.}]] [list b_c [list And then\"]]]
 is "LJ Speech has no heading" [[Corpus lj [writeFile study/t.csv "08|Dr. 1|Doctor one\nb c|a|a\n"]] transcripts] {08 {Doctor one} b_c a}

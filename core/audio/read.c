@@ -76,6 +76,11 @@ static bool explain_refusal(const eg_audio *audio, const char *reason, GError **
         return eg_fail(err, EG_EFORMAT,
                        "%s is a SPHERE file compressed with shorten; convert it with \"sph2pipe -f wav\" or ffmpeg",
                        audio->path);
+    /* The marks of MP4 (M4A too), Matroska (WebM) and ASF (WMA). */
+    if (size >= 8 && (memcmp(head + 4, "ftyp", 4) == 0 || memcmp(head, "\x1a\x45\xdf\xa3", 4) == 0 ||
+                      memcmp(head, "\x30\x26\xb2\x75", 4) == 0))
+        return eg_fail(err, EG_EFORMAT, "%s is MP4, WebM or WMA, which cannot be read; convert it to WAV with ffmpeg",
+                       audio->path);
     return eg_fail(err, EG_EFORMAT,
                    "%s is not audio that can be read (%.*s); for a file with no header, give readADC -rawRate",
                    audio->path, (int)strlen(reason) - g_str_has_suffix(reason, "."), reason);

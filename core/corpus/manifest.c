@@ -203,7 +203,8 @@ static const char *cell_of(const reader *r, int role) { return eg_sheet_cell(r->
 static bool take_time(const reader *r, int role, double *seconds, GError **problem) {
     const char *cell = cell_of(r, role), *comma = strchr(cell, ',');
     if (!*cell) return true;
-    const bool may_be_thousands = comma && r->units[role] > 1 && strlen(comma) == 4;
+    const bool may_be_thousands = comma && *cell != '0' && strlen(comma) == 4 && !strchr(cell, ':') &&
+                                  (r->units[role] > 1 || r->sheet->separator == ',');
     g_autofree char *pointed = g_strdelimit(g_strdup(cell), ",", '.');
     g_auto(GStrv) parts = g_strsplit(pointed, ":", 3);
     double sum = 0, value = 0;
@@ -305,6 +306,8 @@ eg_corpus *eg_manifest_read(const char *path, const eg_corpus_opts *opts, const 
     eg_auto eg_symbols *recordings = list_files(r, files);
     g_autofree size_t *uses = g_new0(size_t, eg_symbols_count(files));
     eg_auto eg_corpus *corpus = eg_corpus_new(0, NULL);
+    if (r->columns[TEXT] < 0 && !opts->audio_only)
+        eg_corpus_warn(corpus, "%s has no column of transcripts; call it \"text\", or name it with -columns", path);
     g_autoptr(GHashTable) seen = new_seen(r->sheet);
     while (next_new_row(r, seen)) {
         const int32_t file = eg_symbols_find(files, cell_of(r, AUDIO));
