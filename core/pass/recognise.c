@@ -2,7 +2,7 @@
 #include "core/am/frame_scorer.h"
 #include "core/pass/decoder.h"
 
-enum { POLL_FRAMES = 16, WIDENING = 4 };
+enum { POLL_FRAMES = 16, WIDENING = 4, FEW_WORDS = 300 };
 
 typedef struct {
     eg_scorer *scorer, *lookahead; /* the latter may be NULL */
@@ -100,10 +100,13 @@ static eg_hypothesis *search_frames(const eg_decoder *decoder, size_t worker, eg
 bool eg_decoder_start_scorer(const eg_decoder *decoder, const eg_mixtures *mixtures, eg_scorer **scorer,
                              const eg_matrix *const *features, GError **err) {
     const bool on_demand = decoder->forest || decoder->opts.scoring == EG_SCORE_ACTIVE;
+    /* A few words reach few of the senones, and those are scored as alignment scores them. */
+    const bool is_small = decoder->lexicon->language->is_strict && decoder->lexicon->word_count <= FEW_WORDS;
     const eg_hmm_table *senones = decoder->lexicon->table;
     if (!*scorer)
         *scorer = on_demand ? eg_frame_scorer_new(mixtures, senones, decoder->forest, err)
-                            : eg_block_scorer_new(mixtures, senones, EG_DENSE_BLOCK, false, err);
+                            : eg_block_scorer_new(mixtures, senones, is_small ? EG_SELECTIVE_BLOCK : EG_DENSE_BLOCK,
+                                                  is_small, err);
     return *scorer && (on_demand ? eg_frame_scorer_start : eg_block_scorer_start)(*scorer, features, err);
 }
 

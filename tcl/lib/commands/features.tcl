@@ -5,7 +5,7 @@ egret::subcommand features {Compute the features of a corpus, and summarise them
     egret features an4/test -out feats/ -format ark
     egret features an4/test -model model/ -feature CMS -out feats/} {
     {corpus file "a corpus, or one audio file"}
-} {
+} [concat {
     {-out     file                     "the folder to write to; without it, nothing is written"}
     {-format  {choice npy txt htk ark textArk compressedArk}
         "a NumPy, text or HTK file for each utterance, or one Kaldi archive" npy}
@@ -13,9 +13,8 @@ egret::subcommand features {Compute the features of a corpus, and summarise them
     {-desc    file                     "a feature description; without it, 13 cepstra less the speaker's mean"}
     {-model   file                     "use this model's description and matrices"}
     {-rate    {integer 4000 192000}    "the sample rate of the default description" 16000}
-    {-channel {integer 0 1023}         "which channel of the audio, from 0" 0}
     {-trust   boolean                  "allow steps that run the description's own Tcl code"}
-} {
+} $::egret::corpusOptions] {
     set choices [dict keys [dict filter $given key -desc -model -rate]]
     if {[llength $choices] > 1} {fail USAGE "give only one of [join $choices { and }]"}
     if {$out eq "" && [dict exists $given -format]} {fail USAGE "-format needs -out"}
@@ -31,8 +30,7 @@ egret::subcommand features {Compute the features of a corpus, and summarise them
     set step [StepThatMakes $fs $feature]
     set feature [dict get $step feature]
 
-    set source [expr {[file isfile $corpus] ? [list -audio [list $corpus]] : [list $corpus]}]
-    set utterances [local Corpus {*}$source -channel $channel]
+    set utterances [OpenAudio [list $corpus] $given]
     progress "computing features" 0 [expr {$out eq "" ? 1 : 0.8}]
     set summary [$fs prepare $utterances]
     if {$out ne "" && [dict get $summary utteranceN] > 0} {
@@ -42,7 +40,7 @@ egret::subcommand features {Compute the features of a corpus, and summarise them
     progress
 
     dict with summary {}
-    foreach warning [concat [$utterances warnings] $warnings] {note "warning: $warning"}
+    foreach warning $warnings {note "warning: $warning"}
     dict for {id reason} $skipped {note "skipped $id: $reason"}
     if {$utteranceN == 0} {fail DATA "$corpus has no usable utterance"}
     puts [format "%s: %d coefficients every %g ms; %d frames from %.1f s of audio in %d utterances; %d skipped" \

@@ -35,7 +35,7 @@ egret::subcommand score {Count word errors as sclite does. Prints a row for each
     Example: egret decode model/ an4/test | egret score an4/test - -map 'oh o' -errors} {
     {ref file "what was said: a corpus, a trn file or a Kaldi text file"}
     {hyp file "what was recognised: a trn file or a Kaldi text file; - is standard input"}
-} {
+} [concat {
     {-map               words   "pairs of a word and the words, or none, that replace it on both sides, as 'oh o'"}
     {-ignorePunctuation boolean "compare words without the punctuation at either end"}
     {-only              {choice all oneWord firstLast} "score just one-word utterances, or first and last words" all}
@@ -47,22 +47,22 @@ egret::subcommand score {Count word errors as sclite does. Prints a row for each
     {-seed              {integer 0 1e9} "of the bootstrap's random numbers" 1}
     {-refFormat         {choice auto trn text} "trn is WORDS... (ID), and text is ID WORDS..." auto}
     {-hypFormat         {choice auto trn text} "the same, for HYP and the baseline" auto}
-    {-encoding          text    "of files with no byte-order mark, as latin1" utf-8}
-} {
+} [egret::CorpusOptionsForText]] {
     if {[llength [lsearch -all -exact [list $ref $hyp $baseline] -]] > 1} {
         fail USAGE "only one file can be standard input"
     }
     if {$html ne "" && [file normalize $html] in [lmap input [list $ref $hyp $baseline] {file normalize $input}]} {
         fail USAGE "-html needs a file to write, and $html is one to read"
     }
-    if {[isCorpus $ref]} {
-        set reference [local Corpus $ref -encoding $encoding]
+    if {[file isdirectory $ref] || $refFormat eq "auto" && [isCorpus $ref]} {
+        set reference [OpenCorpus [list $ref] $given 1]
         set transcripts [$reference transcripts]
         dict for {id problem} [$reference problems] {
             if {![dict exists $transcripts $id]} {note "$id is not scored: $problem"}
         }
         set referenceN [dict size $transcripts]
     } else {
+        if {[dict exists $given -where]} {fail USAGE "-where chooses from a corpus, which $ref is not"}
         set reference [readTranscripts $ref -format $refFormat -encoding $encoding]
         set referenceN [dict size $reference]
     }
