@@ -10,7 +10,7 @@ enum { EG_WIDEST = 1 << 17 }; /* the most coefficients in a frame */
 
 extern const eg_step_type eg_speaker_steps[];
 extern const eg_step_type eg_audio_steps[], eg_spectrum_steps[], eg_number_steps[], eg_mean_steps[], eg_time_steps[];
-extern const eg_step_type eg_repair_steps[], eg_map_steps[];
+extern const eg_step_type eg_repair_steps[], eg_map_steps[], eg_noise_steps[];
 
 bool eg_need_kind(const eg_step *step, eg_feature_kind kind, GError **err);
 

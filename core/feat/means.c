@@ -17,19 +17,61 @@ static bool repeats(const eg_matrix *frames, size_t t) {
            memcmp(eg_row(frames, t), eg_row(frames, t - 1), frames->cols * sizeof(float)) == 0;
 }
 
-void eg_moments_accumulate(eg_moments *moments, const eg_matrix *frames, bool skip_repeats) {
+/* Such frames are digital silence. */
+static bool is_skipped(const eg_matrix *frames, size_t t, const eg_step_params *params) {
+    return params->skip_repeats && (repeats(frames, t) || repeats(frames, t + 1));
+}
+
+static float loudness(const eg_matrix *frames, size_t t) {
+    const float *x = eg_row(frames, t);
+    float sum = 0;
+    for (size_t i = 0; i < frames->cols; i++) sum += x[i];
+    return sum;
+}
+
+static int compare_floats(const void *a, const void *b) {
+    const float x = *(const float *)a, y = *(const float *)b;
+    return (x > y) - (x < y);
+}
+
+typedef struct {
+    float low, width;
+} range;
+
+/* From the quietest tenth of the frames to the loudest fiftieth. */
+static range loudness_range(const eg_matrix *frames, const eg_step_params *params) {
+    g_autofree float *sorted = g_new(float, frames->rows + 1);
+    size_t count = 0;
+    for (size_t t = 0; t < frames->rows; t++)
+        if (!is_skipped(frames, t, params)) sorted[count++] = loudness(frames, t);
+    if (count == 0) return (range){0};
+    qsort(sorted, count, sizeof *sorted, compare_floats);
+    return (range){sorted[count / 10], sorted[count - 1 - count / 50] - sorted[count / 10]};
+}
+
+/* With params->percent, the weight rises from 0 to 1 over a fifth of the range, around that part of it. */
+void eg_moments_accumulate(eg_moments *moments, const eg_matrix *frames, const eg_step_params *params) {
+    const range levels = params->percent > 0 ? loudness_range(frames, params) : (range){0};
     for (size_t t = 0; t < frames->rows; t++) {
-        if (skip_repeats && (repeats(frames, t) || repeats(frames, t + 1))) continue;
+        if (is_skipped(frames, t, params)) continue;
+        const double share = levels.width > 0 ? (loudness(frames, t) - levels.low) / levels.width : INFINITY;
+        const double weight = CLAMP(5 * (share - (double)params->percent / 100) + 0.5, 0, 1);
         const float *x = eg_row(frames, t);
 #pragma omp simd
-        for (size_t i = 0; i < frames->cols; i++) moments->sums[i] += x[i], moments->squares[i] += (double)x[i] * x[i];
-        moments->frames++;
+        for (size_t i = 0; i < frames->cols; i++)
+            moments->sums[i] += weight * x[i], moments->squares[i] += weight * x[i] * x[i];
+        moments->frames += weight;
     }
 }
 
 void eg_moments_merge(eg_moments *into, const eg_moments *from) {
     into->frames += from->frames;
     for (size_t i = 0; i < into->cols; i++) into->sums[i] += from->sums[i], into->squares[i] += from->squares[i];
+}
+
+void eg_moments_scale(eg_moments *moments, double factor) {
+    moments->frames *= factor;
+    for (size_t i = 0; i < 2 * moments->cols; i++) moments->sums[i] *= factor;
 }
 
 void eg_moments_add_as(eg_moments *into, const eg_moments *from, double frames) {
@@ -69,8 +111,8 @@ static eg_matrix *meansub(const eg_step *step, const eg_matrix *in, G_GNUC_UNUSE
     eg_matrix *out = eg_matrix_new(in->rows, in->cols, err);
     if (!out || in->rows == 0) return out;
     eg_auto eg_moments *moments = eg_moments_new(in->cols);
-    eg_moments_accumulate(moments, in, step->params.skip_repeats);
-    if (moments->frames == 0) eg_moments_accumulate(moments, in, false);
+    eg_moments_accumulate(moments, in, &step->params);
+    if (moments->frames == 0) eg_moments_accumulate(moments, in, &(eg_step_params){0});
     g_autofree float *scratch = g_new(float, step->scratch);
     normalise(step, moments, in->data, in->rows, scratch, out->data);
     return out;
@@ -96,6 +138,8 @@ const eg_step_type eg_mean_steps[] = {
                   {"-over", EG_CHOICE, PARAM(over), 0, 0,
                    "whose frames give the statistics; without a corpus, the utterance is its own speaker",
                    "utterance|speaker"},
+                  {"-speech", EG_SIZE, PARAM(percent), 0, 100,
+                   "of log bands: count only frames above this percentage of the utterance's range of loudness; 0 for all"},
                   {"-skipRepeats", EG_BOOL, PARAM(skip_repeats),
                    .doc = "leave runs of identical frames, which digital silence gives, out of the statistics"}),
      .reads = EG_READS_MOMENTS, .prepare = prepare_meansub, meansub_by_speaker, meansub},

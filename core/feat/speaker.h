@@ -13,9 +13,8 @@ typedef struct {
 
 eg_moments *eg_moments_new(size_t cols);
 
-/* With `skip_repeats`, a frame that equals a neighbour is left out: such frames are digital silence. */
-void eg_moments_accumulate(eg_moments *moments, const eg_matrix *frames, bool skip_repeats);
 void eg_moments_merge(eg_moments *into, const eg_moments *from);
+void eg_moments_scale(eg_moments *moments, double factor);
 
 /* Adds `from`, which is not empty, as if it held that many frames. */
 void eg_moments_add_as(eg_moments *into, const eg_moments *from, double frames);

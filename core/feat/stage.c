@@ -88,7 +88,7 @@ bool eg_stage_measure(const eg_pipeline *pipeline, const eg_job *cepstra, GPtrAr
         source->want = EG_WANTED;
         if (!source->given.data && !run_for(pipeline, job, moments, NULL, run, err)) return false;
         eg_auto eg_moments *own = eg_moments_new(node->form.cols);
-        eg_moments_accumulate(own, source->result ? source->result : &source->given, node->params.skip_repeats);
+        eg_moments_accumulate(own, source->result ? source->result : &source->given, &node->params);
         eg_speaker_moments_add(moments, i, own, own->frames);
     }
     return true;

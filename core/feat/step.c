@@ -1,8 +1,9 @@
 #include "core/feat/internal.h"
 
 const eg_step_type *eg_step_type_at(size_t index) {
-    static const eg_step_type *const tables[] = {eg_audio_steps,   eg_spectrum_steps, eg_number_steps, eg_mean_steps,
-                                                 eg_speaker_steps, eg_time_steps,     eg_repair_steps, eg_map_steps};
+    static const eg_step_type *const tables[] = {eg_audio_steps,  eg_spectrum_steps, eg_number_steps,
+                                                 eg_mean_steps,   eg_speaker_steps,  eg_time_steps,
+                                                 eg_repair_steps, eg_map_steps,      eg_noise_steps};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         for (const eg_step_type *type = tables[i]; type->name; type++)
             if (index-- == 0) return type;

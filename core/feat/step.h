@@ -25,6 +25,7 @@ typedef struct {
     double m, a, floor, emphasis, ratio, edge, low, high, lifter;
     int count, bands, order, first, last, shape, over;
     size_t points; /* of a Fourier transform; 0 for the fewest that hold the window */
+    size_t percent;
     bool centred, skip_repeats;
     const char *text; /* a matrix's name, a list or a script */
 } eg_step_params;
@@ -93,6 +94,9 @@ extern const eg_step_type eg_audio_step;
 
 eg_step *eg_step_new(const eg_step_type *type, const eg_step_params *params, const eg_form *sources, size_t count,
                      const eg_matrix *matrix, GError **err);
+
+/* Adds one utterance's frames, weighted as the options of a meansub step say. */
+void eg_moments_accumulate(eg_moments *moments, const eg_matrix *frames, const eg_step_params *params);
 
 /* Rounded from the exact time, so that a shift of 220.5 samples does not drift. */
 static inline size_t eg_step_origin(const eg_step *step, size_t row) {

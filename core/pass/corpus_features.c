@@ -54,7 +54,7 @@ static bool measure(void *context, eg_task *task, GError **err) {
     if (!source->given.data && !eg_pipeline_run(features->pipeline, job, task->run, NULL))
         return eg_poll(task->run, EG_UNKNOWN_FRACTION, err);
     task->result = eg_moments_new(g->node->form.cols);
-    eg_moments_accumulate(task->result, source->result ? source->result : &source->given, g->node->params.skip_repeats);
+    eg_moments_accumulate(task->result, source->result ? source->result : &source->given, &g->node->params);
     return true;
 }
 

@@ -3,7 +3,10 @@
 #include "core/feat/speaker_table.h"
 #include "core/pass/feature_store.h"
 
-#define GROWTH 1.25 /* of the data between estimates, whose total cost is then a fixed multiple of the last one's */
+#include <math.h>
+
+#define FAINTEST 1e-3 /* the share of the past that outlasts one utterance, at least */
+#define GROWTH 1.25   /* of the data between estimates, whose total cost is then a fixed multiple of the last one's */
 
 const eg_incremental_opts eg_incremental_defaults = {.cms = true,
                                                      .vtln = true,
@@ -26,6 +29,8 @@ const eg_opt eg_incremental_spec[] = {
     {"-form", EG_CHOICE, FIELD(form), 0, 0, "which elements of the matrix are estimated", "full|block|diagonal|bias"},
     {"-prior", EG_REAL, FIELD(fsa_prior), 1e-3, 1e9, "how many frames the starting matrix counts for"},
     {"-silenceWeight", EG_REAL, FIELD(silence_weight), 0, 1, "the weight of pauses in estimating it"},
+    {"-forget", EG_REAL, FIELD(forget), 0, 1e9,
+     "the seconds of audio over which the past fades from the means and the matrix; 0 for never"},
     {0}};
 
 void eg_follow_clear(listener *l) {
@@ -129,21 +134,38 @@ static bool review(listener *l, GError **err) {
     return update_matrix(l, posteriors, err);
 }
 
+static double seconds_in(const listener *l, size_t frames) {
+    return (double)frames * eg_pipeline_find(l->pipeline, l->pass->source->mixtures->features[0])->form.shift;
+}
+
+static void fade(listener *l, double share) {
+    for (size_t i = 0; i < l->moments->len; i++)
+        if (l->moments->pdata[i]) eg_moments_scale(l->moments->pdata[i], share);
+    for (size_t i = 0; l->tally && i < l->tally->shape.size; i++) l->tally->sums[i] *= share;
+    l->fitted *= share;
+}
+
 static bool learn(listener *l, const eg_job *cepstra, const GPtrArray *features, const eg_hypothesis *hypothesis,
                   GError **err) {
     const eg_incremental_opts *opts = l->pass->opts;
     eg_auto eg_alignment *alignment = NULL;
     if ((l->past || opts->fsa) && !align(l, hypothesis, features, &alignment, err)) return false;
-    l->frames += eg_matrices(features)[0]->rows;
+    const size_t frames = eg_matrices(features)[0]->rows;
+    const bool forgets = opts->forget > 0;
+    l->frames += frames;
     if (l->past) eg_speech_sample_add(l->past, &cepstra->recording, alignment);
-    const bool settles = l->past && l->past->speech >= (size_t)opts->warp.frames;
+    const bool is_old = forgets && seconds_in(l, l->frames) >= opts->forget;
+    const bool settles = l->past && (l->past->speech >= (size_t)opts->warp.frames || is_old);
     if (settles || (l->past && (double)l->frames >= GROWTH * (double)l->reviewed)) {
         l->reviewed = l->frames;
         if (!review(l, err)) return false;
         if (settles && !l->is_held_back) eg_assign(&l->past, NULL);
         return true;
     }
-    if (!opts->fsa) return !opts->cms || eg_stage_measure(l->pipeline, cepstra, l->moments, l->task->run, err);
+    if (forgets) fade(l, fmax(exp(-seconds_in(l, frames) / opts->forget), FAINTEST));
+    if (opts->cms && (forgets || !opts->fsa) && !eg_stage_measure(l->pipeline, cepstra, l->moments, l->task->run, err))
+        return false;
+    if (!opts->fsa) return true;
     eg_auto eg_posteriors *posteriors = new_posteriors(l);
     return !alignment || (add_frames(l, features, alignment, posteriors, err) && update_matrix(l, posteriors, err));
 }
@@ -163,7 +185,7 @@ static eg_hypothesis *recognise(const listener *l, const GPtrArray *features, GE
     eg_hypothesis *hypothesis = eg_decode_on_worker(pass->decoder, l->task->worker, mixtures,
                                                     (eg_scorer **)&pass->scorers->pdata[l->task->worker],
                                                     eg_matrices(features), l->task->run, err);
-    if (hypothesis) hypothesis->shift = eg_pipeline_find(l->pipeline, mixtures->features[0])->form.shift;
+    if (hypothesis) hypothesis->shift = seconds_in(l, 1);
     return hypothesis;
 }
 

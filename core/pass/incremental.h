@@ -5,6 +5,7 @@
  * are estimated afresh from the speaker's whole past, each time that it has grown by a share. Once it has enough
  * speech, the warp and means stay, and the matrix, whose bias does the means' work, goes on alone. Without FSA, the
  * means go on.
+ * With `forget`, both go on, and their sums fall to 1/e over that many seconds of audio.
  * The first utterance has no past: it has the starting values and, with `own_means`, its own frames in the means. */
 #pragma once
 
@@ -17,7 +18,7 @@ typedef struct {
     double mean_prior, silence_weight;
     eg_warp_opts warp;
     eg_fsa_form form;
-    double fsa_prior;
+    double fsa_prior, forget;
 } eg_incremental_opts;
 extern const eg_incremental_opts eg_incremental_defaults;
 extern const eg_opt eg_incremental_spec[];

@@ -38,6 +38,7 @@ eg_listener *eg_listener_new(eg_decoder *decoder, const char *path, const eg_lis
     const eg_pipeline *pipeline = eg_system_features(decoder->system)->pipeline;
     if (!eg_pipeline_check(pipeline, err)) return NULL;
     eg_incremental_opts adaptation = eg_incremental_defaults;
+    adaptation.forget = opts->forget;
     adaptation.vtln = opts->adapts && eg_pipeline_reader(pipeline, EG_READS_WARP, NULL);
     adaptation.fsa = opts->adapts && eg_pipeline_reader(pipeline, EG_READS_FSA, NULL);
     eg_auto eg_listener *listener = eg_object_new(sizeof *listener, clear_listener);

@@ -8,7 +8,8 @@ typedef struct {
     int rate; /* of raw samples; 0 is the system's */
     int channel;
     const char *speaker;
-    bool adapts; /* the warp and FSA matrix, where the description has their steps; the means always do */
+    bool adapts;   /* the warp and FSA matrix, where the description has their steps; the means always do */
+    double forget; /* as in eg_incremental_opts */
 } eg_listener_opts;
 
 typedef struct {

@@ -17,7 +17,7 @@ typedef struct {
     const eg_endpoint_opts *endpoints;
 } create_opts;
 
-static const create_opts create_defaults = {.listener.adapts = true};
+static const create_opts create_defaults = {.listener = {.adapts = true, .forget = 60}};
 #define FIELD(name) offsetof(create_opts, name)
 static const eg_opt create_spec[] = {
     {"-rate", EG_INT, FIELD(listener.rate), 0, EG_HIGHEST_RATE, "of raw samples, in Hz; 0 is the system's"},
@@ -25,6 +25,8 @@ static const eg_opt create_spec[] = {
     {"-speaker", EG_TEXT, FIELD(listener.speaker), .doc = "whose warp and FSA matrix to start from"},
     {"-adapt", EG_BOOL, FIELD(listener.adapts),
      .doc = "besides the means, update the warp and FSA matrix, if the description applies them"},
+    {"-forget", EG_REAL, FIELD(listener.forget), 0, 1e9,
+     "the seconds of utterances over which the past fades from the means and the matrix; 0 for never"},
     {"-endpointer", EG_OBJECT, FIELD(endpoints), 0, 0, "whose settings to take; without it, the defaults",
      "Endpointer"},
     {0}};

@@ -9,6 +9,7 @@ egret::command adaptSpeakers {Estimate each speaker's warp and FSA matrix along 
     {-vtln       boolean          "first estimate warps, if the description applies them" 1}
     {-iterationN {integer 1 1000} "how many times to refine the matrices" 2}
     {-fsa        words            "options for the SignalAdapt" {}}
+    {-enrolled   {object Labels}  "of more speech of the same speakers, which counts too"}
 } {
     addFSA $system
     UseAdapted $system
@@ -16,11 +17,16 @@ egret::command adaptSpeakers {Estimate each speaker's warp and FSA matrix along 
         # A matrix would hold its speaker to the warp that it was estimated under.
         foreach speaker [$labels.corpus speakers] {$system.features clearSpeakers $speaker -only fsa}
         set warps [local VTLN $system]
-        $warps accu $labels
+        foreach speech [list {*}$enrolled $labels] {$warps accu $speech}
         $warps update
     }
     set adapter [local SignalAdapt $system {*}$fsa]
-    for {set i 0} {$i < $iterationN} {incr i} {set report [$adapter adapt $labels]}
+    for {set i 0} {$i < $iterationN} {incr i} {
+        if {$enrolled eq ""} {set report [$adapter adapt $labels]; continue}
+        $adapter clear
+        foreach speech [list $enrolled $labels] {$adapter accu $speech}
+        set report [$adapter compute]
+    }
     if {![CountAdapted $system $labels.corpus]} {$system useGaussians independent}
     return $report
 }
@@ -59,14 +65,19 @@ proc ::egret::DecodeRoughly {decoder corpus} {
     }
 }
 
-# Decodes some speakers again, under MLLR along their last results if there are options for it.
-proc ::egret::Redecode {decoder corpus speakers update} {
-    set part [local Corpus -from $corpus -speakers $speakers]
-    if {$update eq {}} {return [$decoder redecode $part]}
-    set labels [local Labels $part]
-    $labels alignResult $decoder
-    set mllr [local MLAdapt $decoder.system]
-    $mllr accu $labels
+# Decodes one speaker again, under MLLR along their speech in `enrolled`, if that is a corpus, and their last results.
+proc ::egret::RedecodeSpeaker {decoder corpus speaker mllr enrolled usesResults update} {
+    set part [local Corpus -from $corpus -speakers [list $speaker]]
+    $mllr clear
+    if {$enrolled ne ""} {
+        set labels [local Labels [local Corpus -from $enrolled -speakers [list $speaker]]]
+        if {[dict get [$labels align $decoder.system] utteranceN]} {$mllr accu $labels}
+    }
+    if {$usesResults} {
+        set labels [local Labels $part]
+        $labels alignResult $decoder
+        $mllr accu $labels
+    }
     protect {
         $mllr update {*}$update
         $decoder redecode $part
@@ -75,21 +86,33 @@ proc ::egret::Redecode {decoder corpus speakers update} {
     }
 }
 
-# MLLR adds to FSA only with a good deal of speech. It moves the Gaussians, so those speakers take turns.
-proc ::egret::DecodeUnderMLLR {decoder corpus frames from} {
-    set ample [dict filter $frames script {speaker frameN} {expr {$frameN >= 3000}}]
-    set rest [lmap speaker [$corpus speakers] {if {[dict exists $ample $speaker]} continue; set speaker}]
+egret::command decodeUnderMLLR {Decode a corpus again, with the means moved by MLLR for each speaker in turn. Returns what
+    the decoder's decode does. Speakers with no speech to adapt to keep the means as they are.
+    Example: dec decode test; egret::decodeUnderMLLR dec test -enrolled [Corpus four enrol/] -update {-depth 0 -variances 0}} {
+    {decoder {object Decoder} "whose last result is of the corpus"}
+    {corpus  {object Corpus}  "the speech"}
+} {
+    {-enrolled {object Corpus} "transcribed speech to adapt to, of speakers with the same names"}
+    {-speakers words           "those who are adapted to what was last recognised of them" {}}
+    {-update   words           "options for the MLAdapt's update" {-minCount 1500 -smoothing 200 -variances 0}}
+    {-from     {real 0 1}      "the part of the progress bar that is over" 0}
+} {
+    set known [if {$enrolled ne ""} {$enrolled speakers}]
+    set mllr [local MLAdapt $decoder.system]
     set results [dict create]
     foreach id [$corpus ids] {dict set results $id {}}
-    set step [expr {(1.0 - $from) / [llength [$corpus speakers]]}]
-    foreach speaker [dict keys $ample] {
+    set step [expr {(1.0 - $from) / max(1, [llength [$corpus speakers]])}]
+    set rest {}
+    foreach speaker [$corpus speakers] {
+        if {$speaker ni $known && $speaker ni $speakers} {lappend rest $speaker; continue}
         progress "last pass" $from [set from [expr {min(1, $from + $step)}]]
-        dict for {id words} [Redecode $decoder $corpus [list $speaker] {-minCount 1500 -smoothing 200 -variances 0}] {
+        set speech [expr {$speaker in $known ? $enrolled : ""}]
+        dict for {id words} [RedecodeSpeaker $decoder $corpus $speaker $mllr $speech [expr {$speaker in $speakers}] $update] {
             dict set results $id $words
         }
     }
     progress "last pass" $from 1
-    expr {[llength $rest] ? [dict merge $results [Redecode $decoder $corpus $rest {}]] : $results}
+    expr {[llength $rest] ? [dict merge $results [$decoder redecode [local Corpus -from $corpus -speakers $rest]]] : $results}
 }
 
 egret::command decodeBatch {Decode a corpus in several passes. After each but the last, every speaker is adapted to what was
@@ -104,23 +127,30 @@ egret::command decodeBatch {Decode a corpus in several passes. After each but th
     {-vtln  boolean         "estimate warps, if the description applies them" 1}
     {-mllr  boolean         "in the last pass, also move the means for each speaker with enough speech" 1}
     {-fsa   words           "options for the SignalAdapt" {}}
+    {-enrolled {object Labels} "of transcribed speech of the speakers, from egret::enrol, which counts in every estimate"}
 } {
     set system $decoder.system
+    set also [dict filter $given key -enrolled]
     set labels [local Labels $corpus]
     ChooseFirstGaussians $system $corpus
     for {set pass 1} {$pass < $passN} {incr pass} {
         progress "pass $pass" [expr {($pass - 1.0) / ($passN + 1)}] [expr {1.0 * $pass / ($passN + 1)}]
         DecodeRoughly $decoder $corpus
         $labels alignResult $decoder
-        adaptSpeakers $system $labels -vtln [expr {$vtln && $pass == 1}] -fsa $fsa
+        adaptSpeakers $system $labels -vtln [expr {$vtln && $pass == 1}] -fsa $fsa {*}$also
     }
     set from [expr {($passN - 1.0) / ($passN + 1)}]
     progress "last pass" $from 1
     if {[$system configure -gaussians] ne "adapted"} {set scale 1}
     foreach setting {-lmWeight -wordPenalty -fillerPenalty -reject -beam -wordBeam -latticeBeam -maxActive} {lappend factors $setting $scale}
+    # MLLR adds to FSA only with a good deal of speech.
+    set ample [dict keys [dict filter [$labels speakers] script {- frameN} {expr {$frameN >= 3000}}]]
     set results [WithScaled $decoder $factors {
-        expr {$mllr && [$decoder configure -bbi] eq ""
-            ? [DecodeUnderMLLR $decoder $corpus [$labels speakers] $from] : [$decoder decode $corpus]}
+        if {$mllr && [$decoder configure -bbi] eq ""} {
+            decodeUnderMLLR $decoder $corpus -speakers $ample -from $from {*}[if {$enrolled ne ""} {list -enrolled $enrolled.corpus}]
+        } else {
+            $decoder decode $corpus
+        }
     }]
     progress
     return $results
@@ -140,4 +170,15 @@ egret::command alignAdapted {Align a corpus, adapt each speaker along the labels
     $labels align $system {*}$align
     adaptSpeakers $system $labels -vtln $vtln -fsa $fsa
     $labels align $system {*}$align
+}
+
+egret::command enrol {Adapt to speakers before they are decoded: find their warps and matrices from transcribed speech.
+    Returns what align does.
+    Example: egret::enrol sys [Labels four [Corpus sentences enrol/]]; egret::decodeBatch dec test -enrolled four} {
+    {system {object System} "trained"}
+    {labels {object Labels} "of that speech; they get its alignments"}
+} {} {
+    set report [alignAdapted $system $labels]
+    if {[dict get $report utteranceN]} {adaptSpeakers $system $labels -vtln 0 -iterationN 1}
+    return $report
 }

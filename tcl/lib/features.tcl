@@ -4,17 +4,40 @@ egret::command mfccDescription {The first part of the default feature descriptio
     cepstra every 10 ms, under the speaker's warp and less the speaker's mean. Recipes append deltas, or stacking and LDA.
     Example: fs setDesc [egret::mfccDescription -rate 8000]} {} {
     {-rate {integer 4000 192000} "the sample rate in Hz, to which all audio is resampled" 16000}
+    {-noisy boolean "for speech in noise: filter it, take the means from speech alone, and mask what is 10 dB below them"}
 } {
-    # The bands stop short of half the rate, where resamplers and telephones cut off in different ways.
-    string map [list @RATE@ $rate @HIGH@ [expr {min(7600, $rate * 19 / 40)}] "\n        " \n] [string trimleft {
-        $fes readADC  ADC    $arg(ADC) -rate @RATE@
-        $fes spectrum FFT    ADC 25ms -shift 10ms -removeDC 1 -preemphasis 0.97 -window povey
-        $fes VTLN     WARPED FFT speaker
-        $fes melscale MEL    WARPED -melN 23 -low 20 -high @HIGH@
+    set cepstra [expr {$noisy ? {
+        $fes denoise  CLEAN  MEL
+        $fes log      LOGMEL CLEAN 1 1
+        $fes meansub  EVEN   LOGMEL -over speaker -skipRepeats 1 -speech 25
+        $fes mask     MASKED EVEN -2.3
+        $fes dct      CMS    MASKED -coeffN 13 -lifter 22
+        } : {
         $fes log      LOGMEL MEL 1 1
         $fes dct      CEP    LOGMEL -coeffN 13 -lifter 22
         $fes meansub  CMS    CEP -over speaker -skipRepeats 1
-        }]
+        }}]
+    # The bands stop short of half the rate, where resamplers and telephones cut off in different ways.
+    string map [list @RATE@ $rate @HIGH@ [expr {min(7600, $rate * 19 / 40)}] "\n        " \n] [string trimleft [string cat {
+        $fes readADC  ADC    $arg(ADC) -rate @RATE@
+        $fes spectrum FFT    ADC 25ms -shift 10ms -removeDC 1 -preemphasis 0.97 -window povey
+        $fes VTLN     WARPED FFT speaker
+        $fes melscale MEL    WARPED -melN 23 -low 20 -high @HIGH@} $cepstra]]
+}
+
+egret::command isNoisy {Whether most of a corpus has a signal-to-noise ratio below 18 dB, going by a sample. The recipes
+    then use the noisy form of egret::mfccDescription.} {
+    {corpus {object Corpus} "the speech"}
+} {} {
+    set ratios [dict get [measureSNR [local Corpus -from $corpus -ids [Spread [$corpus ids] 100]]] utterances]
+    set lowN [dict size [dict filter $ratios script {- row} {expr {[dict get $row snr] < 18}}]]
+    expr {2 * $lowN > [dict size $ratios]}
+}
+
+# Up to `count` elements, evenly spread.
+proc egret::Spread {list count} {
+    set length [llength $list]
+    lmap element $list {if {[incr i] * $count / $length == ($i - 1) * $count / $length} continue; set element}
 }
 
 # The steps of a kind in a FeatureSet's description.

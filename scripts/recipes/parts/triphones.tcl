@@ -29,7 +29,7 @@ set generation {
 }
 
 egret::stage "LDA and semi-tied covariances" 0.3 0.5 {
-    $sys.features setDesc [string cat [egret::mfccDescription -rate [egret::modelRate $corpus]] {
+    $sys.features setDesc [string cat [egret::mfccDescription -rate [egret::modelRate $corpus] -noisy [egret::isNoisy $corpus]] {
 $fes adjacent STACKED CMS -delta 4
 $fes matmul   FEAT    STACKED LDA
 }]

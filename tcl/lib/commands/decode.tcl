@@ -8,11 +8,10 @@ egret::subcommand decode {Recognise speech. Prints "words (utterance-id)" for ev
 } [concat $::egret::decoderOptions $::egret::unknownOptions {
     {-adapt       {choice none incremental batch}
         "to each speaker: by cepstral means alone; from their earlier utterances; or in several passes over all" batch}
-    {-speaker     text              "who speaks in all the audio files; without it, each is its own speaker"}
 } $::egret::corpusOptions $::egret::outputOptions $::egret::scoreOptions] {
     set scores [OpenScores $given]
     set decoder [OpenDecoder $model $given]
-    set corpus [OpenCorpus $input $given]
+    set corpus [OpenAudio $input $given]
     set isTuned [dict size [dict filter $given key -lmWeight -wordPenalty -beam]]
     PrepareOutput $decoder $format $nbest $lattices $latticeBeam
 

@@ -7,6 +7,7 @@ egret::subcommand listen {Recognise live speech from standard input. Prints "wor
 } [concat $::egret::decoderOptions $::egret::unknownOptions {
     {-rate      {integer 4000 768000}     "of raw samples, in Hz; without it, the model's"}
     {-adapt     {choice none incremental} "to the speaker's earlier utterances: by cepstral means alone, or fully" incremental}
+    {-forget    {real 0 1e9}              "the seconds of utterances over which they fade from that; 0 for never; without it, 60"}
     {-speaker   text                      "the name that the ids start with" stdin}
     {-channel   {integer 0 1023}          "of WAV audio with several, from 0" 0}
     {-pause     {real 0.05 60}            "the seconds without speech that end an utterance; without it, 0.5"}
@@ -18,7 +19,7 @@ egret::subcommand listen {Recognise live speech from standard input. Prints "wor
     set adapts [expr {$adapt eq "incremental"}]
     if {$adapts && [HasStep $decoder.system spectrum]} {enableVTLN $decoder.system.features}
     if {$adapts} {addFSA $decoder.system}
-    set listener [local Listener $decoder -adapt $adapts {*}[dict filter $given key -rate -channel -speaker] \
+    set listener [local Listener $decoder -adapt $adapts {*}[dict filter $given key -rate -channel -speaker -forget] \
         -endpointer [local Endpointer {*}[dict filter $given key -pause -threshold]]]
     foreach warning [$listener warnings] {note $warning}
 
