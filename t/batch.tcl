@@ -67,7 +67,7 @@ Corpus long -utterances [lmap id [concat {*}[lrepeat 5 [test ids]]] {
     dict create id u[incr n] audio [test:$id configure -audio] words [test:$id configure -words] speaker [expr {$n % 30 ? "long" : "short"}]
 }]
 set updateN 0
-trace add execution egret::Redecode enter {apply {{command op} {incr ::updateN [expr {[lindex $command end] ne {}}]}}}
+trace add execution egret::RedecodeSpeaker enter {apply {{command op} {incr ::updateN}}}
 is "with a speaker who has enough for MLLR" [list [egret::decodeBatch dec long] $updateN] [list [long transcripts] 1]
 is "the decoder has every result" [dict get [dec report] frameN] [dict get [sys.features prepare long] frameN]
 is "and the Gaussians are back" [means] $adapted
