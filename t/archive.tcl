@@ -23,6 +23,9 @@ foreach {format tolerance} {npy 0 txt 0 htk 0 ark 0 textArk 0 compressedArk 0.1}
         [valuesIn [lindex [concat [glob -nocomplain $format/*.ark] $format] 0]] $all $tolerance
     back destroy
 }
+[FMatrix m] := [list {*}[lrepeat 40 {3 0 -1}] {3 5 -1} {3 -2 4}]
+m write flat.mat -format kaldiCompressed
+near "columns that are constant, or nearly, survive compression" [matrixIn flat.mat] [m puts] 0.001
 holds "no id leads out of the folder" {![file exists up.npy]}
 holds "compression takes a byte for each value" {[file size compressedArk/feats.ark] < 741 * 3 + 200}
 near "Kaldi's prefixes are understood" [valuesIn ark,t:textArk/feats.ark] $all 0
@@ -38,6 +41,11 @@ foreach {name format} {m.npy auto m.htk auto m.mat kaldi m.text kaldiText} {
     m write $name -format $format
     near "one matrix as $name" [matrixIn $name] $first 0
 }
+m := [list [list 0 1 -10 0.001 0.1 999999.9 1e6 {*}[lmap - [lrepeat 3000 0] {expr {(rand() - 0.5) * 10 ** (16 * rand() - 8)}}]]]
+m write digits.txt
+is "text reads back exactly" [matrixIn digits.txt] [m puts]
+like "with no more digits than that takes" [readFile digits.txt] "0 1 -10 0.001 0.1 999999.9 1000000 *"
+is "lines may end in CR" [valuesIn [writeFile cr.ark "a \[\r1 2\r3 4 \]\rb 5 6\r"]] {{1.0 2.0} {3.0 4.0} {5.0 6.0}}
 [FVector v] := {1 2.5 3}
 v write v.vec -format kaldiText
 is "a vector in Kaldi's text" [readFile v.vec] " \[ 1 2.5 3 \]\n"
@@ -57,6 +65,8 @@ foreach {name contents code pattern} [list \
     far.scp "a ark/feats.ark:999999\n" FORMAT "far.scp: a: *ends before byte 999999" \
     wide.scp "a ark/feats.ark:6\[0:50\]\n" SHAPE "*does not lie within its 40x3 matrix" \
     gone.scp "a nothing.npy\n" IO "gone.scp: a: cannot read *nothing.npy*" \
+    folder.scp "a ark\n" IO "*not a regular file" \
+    empty.ark "" DATA "empty.ark holds no matrices" \
     zipped.npz "PK\3\4\0\0" FORMAT "*unzip it"] {
     fails $name {valuesIn [writeFile $name $contents binary]} $code $pattern
 }
@@ -77,7 +87,7 @@ foreach path {m.npy m.htk m.mat m.text compressedArk/feats.ark} {
         }
     }
 }
-is "damage anywhere is an error of format or shape" [lsearch -all -inline -not -regexp [dict keys $codes] {^EGRET (FORMAT|SHAPE|ARGUMENT)$}] {}
+is "damage anywhere is an error of format or shape" [lsearch -all -inline -not -regexp [dict keys $codes] {^EGRET (FORMAT|SHAPE|ARGUMENT|DATA)$}] {}
 
 set python [lsearch -inline -not -exact [lmap python {python3 /usr/bin/python3} {
     expr {[catch {exec $python -c "import numpy"}] ? "" : $python}

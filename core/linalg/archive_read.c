@@ -70,9 +70,11 @@ static bool add_file(eg_archive *archive, const char *path, GError **err) {
     return add_entry(archive, g_strdelimit(id ? id : stem, " ", '_'), (entry){path}, err);
 }
 
-static bool is_matrix_name(const char *name) {
-    return g_regex_match_simple("^[^.].*\\.(npy|txt|htk|mfc|fbk|plp|mat)$", name, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+static bool name_matches(const char *pattern, const char *name) {
+    return g_regex_match_simple(pattern, name, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
+
+#define BINARY_EXTENSIONS "npy|htk|mfc|fbk|plp"
 
 static int by_name(const void *a, const void *b) { return strcmp(*(const char *const *)a, *(const char *const *)b); }
 
@@ -81,7 +83,8 @@ static bool index_folder(eg_archive *archive, const char *folder, GError **err) 
     if (!listing) return eg_fail_errno(err, "read", folder);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (const char *name = NULL; (name = g_dir_read_name(listing));)
-        if (is_matrix_name(name)) g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+        if (name_matches("^[^.].*\\.(txt|mat|" BINARY_EXTENSIONS ")$", name))
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
     g_ptr_array_sort(paths, by_name);
     for (size_t i = 0; i < paths->len; i++)
         if (!add_file(archive, paths->pdata[i], err)) return eg_fail_within(err, "%s: ", (char *)paths->pdata[i]);
@@ -166,14 +169,13 @@ eg_archive *eg_archive_open(const char *source, const eg_run *run, GError **err)
     eg_auto eg_archive *archive = eg_archive_new();
     g_free(archive->name);
     archive->name = g_strdup(path);
-    const bool is_script =
-        has_kind ? *source == 's' : g_str_has_suffix(path, ".scp") || g_str_has_suffix(path, ".scp.gz");
-    const bool is_one = !has_kind && g_regex_match_simple("\\.(npy|htk|mfc|fbk|plp)$", path, G_REGEX_RAW, 0) &&
-                        g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    const bool ok = g_file_test(path, G_FILE_TEST_IS_DIR) ? index_folder(archive, path, err)
-                    : is_one                              ? add_file(archive, path, err)
-                             : (is_script ? index_script : index_archive)(archive, path, run, err);
-    return ok ? eg_ref(archive) : NULL;
+    const bool is_script = has_kind ? *source == 's' : name_matches("\\.scp(\\.gz)?$", path);
+    const bool is_one = name_matches("\\.(" BINARY_EXTENSIONS ")$", path) && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    if (!(g_file_test(path, G_FILE_TEST_IS_DIR) ? index_folder(archive, path, err)
+          : is_one                              ? add_file(archive, path, err)
+                                                : (is_script ? index_script : index_archive)(archive, path, run, err)))
+        return NULL;
+    return archive->entries->len > 0 ? eg_ref(archive) : eg_fail_null(err, EG_EDATA, "%s holds no matrices", path);
 }
 
 /* Kaldi's own scripts may ask for up to three rows too many. */
@@ -192,6 +194,9 @@ static eg_matrix *cut(const eg_matrix *whole, range rows, range cols, GError **e
 
 static eg_matrix *read_entry(const eg_archive *archive, const entry *from, const char *id, const eg_run *run,
                              GError **err) {
+    if (!archive->contents && g_file_test(from->path, G_FILE_TEST_EXISTS) &&
+        !g_file_test(from->path, G_FILE_TEST_IS_REGULAR))
+        return eg_fail_null(err, EG_EIO, "cannot read %s: it is not a regular file", from->path);
     g_autoptr(GBytes) bytes = archive->contents ? g_bytes_ref(archive->contents) : eg_file_map(from->path, err);
     if (!bytes) return NULL;
     if (from->place == WHOLE_FILE) return eg_matrix_decode(bytes, from->path, NULL, run, err);

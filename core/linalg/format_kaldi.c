@@ -42,8 +42,10 @@ static bool read_binary(eg_cursor *in, eg_matrix **matrix, GError **err) {
     return values != NULL;
 }
 
+static bool ends_line(const eg_cursor *in) { return in->at == in->end || *in->at == '\n' || *in->at == '\r'; }
+
 static bool read_line(eg_cursor *in, GArray *values, GError **err) {
-    while (in->at < in->end && *in->at != '\n') {
+    while (!ends_line(in)) {
         char field[LONGEST_NUMBER + 1] = "";
         size_t length = 0;
         while (in->at < in->end && !g_ascii_isspace(*in->at) && length < LONGEST_NUMBER) field[length++] = *in->at++;
@@ -76,10 +78,11 @@ bool eg_kaldi_decode(eg_cursor *in, eg_matrix **matrix, GError **err) {
     if (EG_TAKE(in, "\0B")) return read_binary(in, matrix, err);
     while (EG_TAKE(in, " ") || EG_TAKE(in, "\t")) continue;
     const bool has_brackets = EG_TAKE(in, "[");
-    const char *end = memchr(in->at, has_brackets ? ']' : '\n', eg_left(in));
-    if (!end && has_brackets) return eg_fail(err, EG_EFORMAT, "it is cut short: its [ has no ]");
-    const eg_cursor body = {in->at, end ? end : in->end};
-    in->at = end ? end + 1 : in->end;
+    eg_cursor body = *in;
+    while (!has_brackets && !ends_line(in)) in->at++;
+    body.end = has_brackets ? memchr(in->at, ']', eg_left(in)) : in->at;
+    if (!body.end) return eg_fail(err, EG_EFORMAT, "it is cut short: its [ has no ]");
+    in->at = body.end + has_brackets;
     return !matrix || (*matrix = read_rows(body, err));
 }
 

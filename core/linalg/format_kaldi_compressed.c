@@ -11,7 +11,7 @@ typedef struct {
     int32_t rows, cols;
 } header;
 
-enum { KNOTS = 4, MOST_SAMPLED = 512 };
+enum { KNOTS = 4, SAMPLED = 32 };
 static const int knot_bytes[KNOTS] = {0, 64, 192, 255};
 
 static void knot_values(const header *head, const void *codes, float values[KNOTS]) {
@@ -55,40 +55,62 @@ bool eg_kaldi_expand(eg_cursor *in, int kind, eg_matrix **matrix, GError **err) 
     return true;
 }
 
-static int by_value(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+/* The place of a value between two others, in so many steps. */
+static inline int quantise(float value, float low, float high, int steps) {
+    const float place = (value - low) / (high - low) * (float)steps + 0.5F, above = place > 0 ? place : 0;
+    return (int)(above < (float)steps ? above : (float)steps);
 }
 
-/* The place of a value between two others, in so many steps. */
-static int quantise(float value, float low, float high, int steps) {
-    const double place = high > low ? ((double)value - low) / ((double)high - low) : 0;
-    return (int)(CLAMP(place, 0, 1) * steps + 0.5);
+/* The least value that has at least so many at or below it. Counting has no branches, and so beats sorting. */
+static float of_rank(const float sample[SAMPLED], const int ranks[SAMPLED], int rank) {
+    float least = INFINITY;
+    for (size_t i = 0; i < SAMPLED; i++) least = MIN(least, ranks[i] >= rank ? sample[i] : INFINITY);
+    return least;
+}
+
+static void widen(const float *values, size_t count, float *least, float *greatest) {
+    float low = *least, high = *greatest;
+#pragma omp simd reduction(min : low) reduction(max : high)
+    for (size_t i = 0; i < count; i++) {
+        low = MIN(low, values[i]);
+        high = MAX(high, values[i]);
+    }
+    *least = low;
+    *greatest = high;
 }
 
 /* The quartiles are those of a sample: any will do, so long as the ends are right. */
 static void choose_knots(const header *head, const float *column, uint16_t codes[KNOTS]) {
-    const size_t rows = (size_t)head->rows, count = MIN(rows, MOST_SAMPLED);
-    float sample[MOST_SAMPLED] = {0};
-    for (size_t i = 0; i < count; i++) sample[i] = column[i * rows / count];
-    qsort(sample, count, sizeof *sample, by_value);
-    float knots[KNOTS] = {column[0], sample[count / 4], sample[count * 3 / 4], column[0]};
-    for (size_t i = 0; i < rows; i++) {
-        knots[0] = MIN(knots[0], column[i]);
-        knots[KNOTS - 1] = MAX(knots[KNOTS - 1], column[i]);
-    }
+    const size_t rows = (size_t)head->rows;
+    float sample[SAMPLED], least = column[0], greatest = column[0];
+    int ranks[SAMPLED] = {0};
+    for (size_t i = 0; i < SAMPLED; i++) sample[i] = column[i * rows / SAMPLED];
+    for (size_t j = 0; j < SAMPLED; j++)
+#pragma omp simd
+        for (size_t i = 0; i < SAMPLED; i++) ranks[i] += sample[j] <= sample[i];
+    widen(column, rows, &least, &greatest);
+    const float knots[KNOTS] = {least, of_rank(sample, ranks, SAMPLED / 4), of_rank(sample, ranks, SAMPLED * 3 / 4),
+                                greatest};
     for (size_t k = 0; k < KNOTS; k++)
         codes[k] = (uint16_t)quantise(knots[k], head->least, head->least + head->range, UINT16_MAX);
 }
 
+/* Stretches below a value's own count in full, and those above it not at all. */
+static void compress_column(const float knots[KNOTS], const float *column, size_t rows, uint8_t *bytes) {
+    const float least = knots[0], lower = knots[1], upper = knots[2], greatest = knots[3];
+#pragma omp simd
+    for (size_t i = 0; i < rows; i++)
+        bytes[i] = (uint8_t)(quantise(column[i], least, lower, knot_bytes[1]) +
+                             quantise(column[i], lower, upper, knot_bytes[2] - knot_bytes[1]) +
+                             quantise(column[i], upper, greatest, knot_bytes[3] - knot_bytes[2]));
+}
+
 void eg_kaldi_compress(GString *bytes, const eg_matrix *matrix) {
     float least = matrix->data[0], greatest = least;
-    for (size_t i = 0; i < matrix->rows * matrix->cols; i++) {
-        least = MIN(least, matrix->data[i]);
-        greatest = MAX(greatest, matrix->data[i]);
-    }
+    widen(matrix->data, matrix->rows * matrix->cols, &least, &greatest);
     const header head = {least, MIN(greatest - least, G_MAXFLOAT), (int32_t)matrix->rows, (int32_t)matrix->cols};
     eg_append(bytes, &head, sizeof head);
-    g_autoptr(GString) body = g_string_sized_new(matrix->rows * matrix->cols);
+    g_autofree uint8_t *body = g_malloc(matrix->rows * matrix->cols);
     g_autofree float *column = g_new0(float, matrix->rows + 1);
     for (size_t j = 0; j < matrix->cols; j++) {
         for (size_t i = 0; i < matrix->rows; i++) column[i] = eg_row(matrix, i)[j];
@@ -97,11 +119,7 @@ void eg_kaldi_compress(GString *bytes, const eg_matrix *matrix) {
         choose_knots(&head, column, codes);
         knot_values(&head, codes, knots);
         eg_append(bytes, codes, sizeof codes);
-        for (size_t i = 0; i < matrix->rows; i++) {
-            const int k = (column[i] > knots[1]) + (column[i] > knots[2]);
-            const int offset = quantise(column[i], knots[k], knots[k + 1], knot_bytes[k + 1] - knot_bytes[k]);
-            g_string_append_c(body, (char)(knot_bytes[k] + offset));
-        }
+        compress_column(knots, column, matrix->rows, body + j * matrix->rows);
     }
-    eg_append(bytes, body->str, body->len);
+    eg_append(bytes, body, matrix->rows * matrix->cols);
 }

@@ -52,11 +52,32 @@ eg_matrix *eg_take_matrix(eg_cursor *in, eg_number_type type, size_t rows, size_
     return matrix;
 }
 
+/* The digits that eg_format_float gives, many times faster, for numbers that need no exponent; else NULL. Dividing by a
+ * power of ten that a double holds exactly rounds as reading the digits would. */
+static const char *format_plainly(char digits[G_ASCII_DTOSTR_BUF_SIZE], float value) {
+    const float size = fabsf(value);
+    if (!(size >= 1e-3F && size < 1e6F)) return NULL;
+    int decimals = 0;
+    double scale = 1;
+    for (; size * scale < 1e6 || (float)(rint(size * scale) / scale) != size; decimals++) scale *= 10;
+    uint64_t number = (uint64_t)rint(size * scale);
+    for (; decimals > 0 && number % 10 == 0; decimals--) number /= 10;
+    char *at = digits + G_ASCII_DTOSTR_BUF_SIZE;
+    *--at = '\0';
+    for (; number > 0 || decimals >= 0; number /= 10) {
+        *--at = (char)('0' + number % 10);
+        if (--decimals == 0) *--at = '.';
+    }
+    if (value < 0) *--at = '-';
+    return at;
+}
+
 bool eg_append_rows(GString *bytes, const eg_matrix *matrix, const eg_run *run, GError **err) {
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
     for (size_t i = 0; i < matrix->rows * matrix->cols; i++) {
         if (i % 65536 == 0 && !eg_poll(run, (double)i / (double)(matrix->rows * matrix->cols), err)) return false;
-        g_string_append(bytes, eg_format_float(digits, matrix->data[i]));
+        const char *plain = format_plainly(digits, matrix->data[i]);
+        g_string_append(bytes, plain ? plain : eg_format_float(digits, matrix->data[i]));
         g_string_append_c(bytes, (i + 1) % matrix->cols == 0 ? '\n' : ' ');
     }
     return true;

@@ -79,6 +79,8 @@ egret::command sweep {Run a script for every combination of some settings, which
             set measures [Measures $result]
         } on continue {} {
             continue
+        } on break {} {
+            break
         } trap {EGRET CANCEL} {message options} {
             return -options $options $message
         } on error {message options} {
