@@ -80,4 +80,11 @@ dec configure -keepLattices 0
 dec decode test
 is "confidences outlast their lattice" [dec words $id] $timed
 fails "which is gone" {Lattice lat dec $id} STATE "*-keepLattices 1*"
+
+sys save model
+posteriors write net
+set options {-scores net/feats.scp -priors npy/ali.priors -scoreScale 4}
+is "egret decode" [runEgret decode model test {*}$options] [runEgret decode model test -adapt none]
+like "such scores cannot be adapted" [runEgret decode model test {*}$options -adapt batch] "status 2 *leave out -adapt*"
+like "priors alone" [runEgret decode model test -priors npy/ali.priors] "status 2 *-priors needs -scores*"
 done

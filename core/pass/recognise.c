@@ -80,9 +80,15 @@ static eg_hypothesis *recognise(const eg_decoder *decoder, size_t worker, acoust
     return hypothesis;
 }
 
+/* A few words reach few of the senones. Those are scored as alignment scores them, and look-ahead would cost more
+ * than it saves. */
+static bool is_small(const eg_decoder *decoder) {
+    return decoder->lexicon->language->is_strict && decoder->lexicon->word_count <= FEW_WORDS;
+}
+
 bool eg_decoder_start_lookahead(const eg_decoder *decoder, eg_scorer **lookahead, const eg_matrix *const *features,
                                 GError **err) {
-    return decoder->opts.lookahead == 0 ||
+    return decoder->opts.lookahead == 0 || is_small(decoder) ||
            ((*lookahead = eg_phone_lookahead_new(decoder->phone_models, decoder->opts.lookahead, err)) &&
             eg_phone_lookahead_start(*lookahead, features, err));
 }
@@ -100,13 +106,12 @@ static eg_hypothesis *search_frames(const eg_decoder *decoder, size_t worker, eg
 bool eg_decoder_start_scorer(const eg_decoder *decoder, const eg_mixtures *mixtures, eg_scorer **scorer,
                              const eg_matrix *const *features, GError **err) {
     const bool on_demand = decoder->forest || decoder->opts.scoring == EG_SCORE_ACTIVE;
-    /* A few words reach few of the senones, and those are scored as alignment scores them. */
-    const bool is_small = decoder->lexicon->language->is_strict && decoder->lexicon->word_count <= FEW_WORDS;
+    const bool selective = is_small(decoder);
     const eg_hmm_table *senones = decoder->lexicon->table;
     if (!*scorer)
         *scorer = on_demand ? eg_frame_scorer_new(mixtures, senones, decoder->forest, err)
-                            : eg_block_scorer_new(mixtures, senones, is_small ? EG_SELECTIVE_BLOCK : EG_DENSE_BLOCK,
-                                                  is_small, err);
+                            : eg_block_scorer_new(mixtures, senones, selective ? EG_SELECTIVE_BLOCK : EG_DENSE_BLOCK,
+                                                  selective, err);
     return *scorer && (on_demand ? eg_frame_scorer_start : eg_block_scorer_start)(*scorer, features, err);
 }
 
