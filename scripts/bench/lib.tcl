@@ -1,5 +1,6 @@
 # What the benchmarks share. They read these from the environment:
 #   EGRET_DATA     the unpacked corpora
+#   EGRET_NOISE    the folder of noise recordings
 #   EGRET_PEERS    the folder of the drivers kaldi and pocketsphinx
 #   KALDI_PREFIX   where Kaldi is installed
 #   EGRET_CACHE    where trained models and graphs are kept; ~/.cache/egret if unset
@@ -47,6 +48,18 @@ proc bench::kaldi {args} {
     return $run
 }
 
+# As measure; out is the hypotheses, as trn text.
+proc bench::pocketsphinx {folder args} {
+    set run [measure [need EGRET_PEERS "the folder of the peers' drivers"]/pocketsphinx $folder [cache last-peer.trn] {*}$args]
+    dict replace $run out [slurp [cache last-peer.trn]]
+}
+
+# The cached model of that name, which is first trained with CMUdict if it is not there.
+proc bench::model {name corpus args} {
+    if {![file exists [cache $name]]} {egret train [data $corpus] [data libri/cmudict.dict] [cache $name] {*}$args}
+    cache $name
+}
+
 proc bench::stepsCpu {run args} {tcl::mathop::+ {*}[lmap step $args {dict get $run steps $step}]}
 
 # The run of middle CPU time among three.
@@ -69,6 +82,17 @@ proc bench::heading {args} {
     puts ""
     row {*}$args
     row {*}[lrepeat [llength $args] ---]
+}
+
+proc bench::table {title args} {
+    puts "\n### $title"
+    heading {*}$args
+}
+
+proc bench::plot {file args} {
+    if {[auto_execok gnuplot] eq ""} {return [egret::note "$file is not plotted: install the package gnuplot-nox"]}
+    egret::plot {*}$args -file $file
+    puts "\nPlotted in $file."
 }
 
 # Prints whether a condition in the caller's scope holds; `finish` fails if any did not.

@@ -7,20 +7,13 @@
 source [file dirname [info script]]/../bench/lib.tcl
 
 lassign [concat $argv [lrange {9 .} [llength $argv] end]] speakerN folder
-set model [bench::cache libri-default]
-if {![file exists $model]} {bench::egret train [bench::data libri/train] [bench::data libri/cmudict.dict] $model}
+set model [bench::model libri-default libri/train]
 NGramLM lm [bench::data libri/trigram.arpa]
 Decoder dec [System sys -load $model] -lm lm
 
-# `count` elements, evenly spread.
-proc spread {list count} {
-    set length [llength $list]
-    lmap element $list {if {[incr i] * $count / $length == ($i - 1) * $count / $length} continue; set element}
-}
-
 foreach {name set} {clean libri channel voip} {
     Corpus whole [bench::data $set/dev]
-    Corpus $name -from whole -speakers [spread [whole speakers] $speakerN]
+    Corpus $name -from whole -speakers [egret::spread [whole speakers] $speakerN]
     Labels ${name}Labels [Corpus ${name}Adapt [bench::data $set/adapt]]
 }
 cleanLabels align sys
@@ -30,11 +23,6 @@ egret::flexibleAlign sys channelLabels
 proc recognise {corpus args} {egret::decodeIncremental dec $corpus {*}$args}
 proc accuracy {corpus words args} {format %.1f [expr {100 - [dict get [egret::score $corpus $words {*}$args] wer]}]}
 proc test {corpus args} {accuracy $corpus [recognise $corpus {*}$args]}
-
-proc table {title args} {
-    puts "\n### $title"
-    bench::heading {*}$args
-}
 
 # Starts again from the clean model, and runs the script on each of its sets of Gaussians, the adapted one last.
 proc adapt {script} {
@@ -75,7 +63,7 @@ proc describe {script} {
 
 puts "Word accuracy in percent, on [clean configure -wordN] words of [llength [clean speakers]] speakers."
 
-table "Table 2: without supervised adaptation" "" clean paper channel paper
+bench::table "Table 2: without supervised adaptation" "" clean paper channel paper
 foreach {name options paperClean paperChannel} {
     "Baseline" {} 67.7 30.8   "VTLN only" {-fsa 0} 65.0 27.2   "FSA only" {-vtln 0} 65.5 28.4
     "Plain models" {-vtln 0 -fsa 0} 60.9 24.5   "The same, with the independent Gaussians" {-vtln 0 -fsa 0} "" ""
@@ -92,14 +80,14 @@ sys useGaussians adapted
 fsa compute -by all
 bench::row "Starting from the channel's FSA matrix" "" "" [test channel] 31.5
 
-table "Table 3: MAP" "Weighting factor" channel paper
+bench::table "Table 3: MAP" "Weighting factor" channel paper
 bench::row "no MAP" $baseline 30.8
 foreach {weight paper} {0.4 47.0 0.6 49.0 0.8 48.2} {
     adapt {map $weight}
     bench::row $weight [set mapped($weight) [test channel]] $paper
 }
 
-table "Table 4: MLLR" "Minimum count" matrices channel "paper's matrices" paper
+bench::table "Table 4: MLLR" "Minimum count" matrices channel "paper's matrices" paper
 bench::row "no MLLR" "" $baseline "" 30.8
 foreach {minCount paperMatrixN paper} {4000 89 52.3 12000 35 52.0 8000 48 53.1} {
     set matrixN [adapt {mllr $minCount}]
@@ -109,7 +97,7 @@ foreach {minCount paperMatrixN paper} {4000 89 52.3 12000 35 52.0 8000 48 53.1} 
 set ported [bench::cache voip-mllr]
 sys save $ported
 
-table "What did not help in the paper" "" channel "one pass, plain features"
+bench::table "What did not help in the paper" "" channel "one pass, plain features"
 iterate {map 0.6}
 bench::row "MAP, iterated" [test channel] $mapped(0.6)
 iterate {mllr 8000}
@@ -121,7 +109,7 @@ adapt {
 }
 bench::row "MLLR in speaker-normalised space" [test channel] [accuracy channel $words(mllr)]
 
-table "Acoustic mapping" Models Speech Mapping ours paper
+bench::table "Acoustic mapping" Models Speech Mapping ours paper
 sys load $model
 AcousticMap mapping sys [egret::mappingFeature sys]
 mapping accu cleanLabels clean
@@ -136,7 +124,7 @@ bench::row MLLR clean none [test clean] 59.8
 describe {egret::addMapping sys reverse}
 bench::row MLLR clean reverse [test clean] 64.4
 
-table "Missing frames, with the MLLR models" "" channel paper
+bench::table "Missing frames, with the MLLR models" "" channel paper
 bench::row "left alone" [accuracy channel $words(mllr)] 53.1
 foreach {name cut paper} {interpolated 0 "" "cut and interpolated" 1 53.6} {
     sys load $ported
@@ -151,27 +139,20 @@ dict for {id counts} [egret::missingFrames sys channel] {
     incr frameN([dict get $speakerOf $id]) [dict get $counts frameN]
     incr missingN([dict get $speakerOf $id]) [expr {[dict get $counts cutN] + [dict get $counts interpolatedN]}]
 }
-table "Figure 2: missing frames and accuracy" Speaker "missing frames a second" "left alone" "cut and interpolated"
+bench::table "Figure 2: missing frames and accuracy" Speaker "missing frames a second" "left alone" "cut and interpolated"
 set points [lsort -real -index 1 [lmap speaker [channel speakers] {
     Corpus one -from channel -speakers [list $speaker]
     list $speaker [format %.1f [expr {100.0 * $missingN($speaker) / $frameN($speaker)}]] [accuracy one $words(mllr)] [accuracy one $words(repaired)]
 }]]
 foreach point $points {bench::row {*}$point}
-if {[auto_execok gnuplot] eq ""} {
-    egret::note "figure 2 is not plotted: install the package gnuplot-nox"
-} else {
-    egret::output $folder/voip-figure2.svg [exec gnuplot << "
-\$points << END\n[join [lmap point $points {lrange $point 1 end}] \n]\nEND
-set terminal svg size 640,400 background 'white'
-set xlabel 'missing frames a second'; set ylabel 'word accuracy (%)'; set xrange \[0:*\]; set offsets 0,1,3,3; set key bottom left
-plot \$points using 1:2 with points pointtype 6 title 'left alone', '' using 1:3 with points pointtype 7 title 'cut and interpolated'"]
-    puts "\nPlotted in $folder/voip-figure2.svg."
-}
+bench::plot $folder/voip-figure2.svg [dict create "left alone" [lmap point $points {lrange $point 1 2}] \
+    "cut and interpolated" [lmap point $points {lreplace [lrange $point 1 3] 1 1}]] \
+    -style points -xlabel "missing frames a second" -ylabel "word accuracy" -yunit %
 
 # The paper's turns went through NetMeeting's gate; here single words go through a simulated channel, with a gate and
 # without. Like the paper's, the language model has seen such turns, from other speakers.
 Corpus commands [bench::data car/commands-close]
-Corpus turns -from commands -speakers [spread [commands speakers] 15]
+Corpus turns -from commands -speakers [egret::spread [commands speakers] 15]
 Corpus otherTurns -from commands -speakers [lmap name [commands speakers] {if {$name in [turns speakers]} continue; set name}]
 NGramLM turnLM -text otherTurns -models lm
 foreach {name gate} {gatedTurns 25 openTurns 0} {
@@ -184,13 +165,13 @@ proc testTurns {models corpus} {
     dec configure -lm turnLM
     try {accuracy $corpus [recognise $corpus] -only oneWord} finally {dec configure -lm lm}
 }
-table "Table 5: segmentation" "" all paper "one-word turns" paper "first and last words" paper
+bench::table "Table 5: segmentation" "" all paper "one-word turns" paper "first and last words" paper
 bench::row channel [accuracy channel $words(mllr)] 53.1 [testTurns $ported gatedTurns] 65.9 [accuracy channel $words(mllr) -only firstLast] 55.1
 bench::row "channel with no gate" "" "" [testTurns $ported openTurns] "" "" ""
 set plain $words(Baseline,clean)
 bench::row clean [accuracy clean $plain] 67.7 [testTurns $model turns] 80.2 [accuracy clean $plain -only firstLast] 68.0
 
-table "All together" "" channel paper
+bench::table "All together" "" channel paper
 sys load $model
 egret::portModel sys [Labels labels channelAdapt]
 bench::row "egret adapt" [test channel] 53.6

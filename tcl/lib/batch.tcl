@@ -122,7 +122,7 @@ egret::command decodeBatch {Decode a corpus in several passes. After each but th
     {decoder {object Decoder} "set up as for one pass; the early ones are narrower"}
     {corpus  {object Corpus}  "the speech"}
 } {
-    {-passN {integer 2 100} "how many passes in all" 2}
+    {-passN {integer 1 100} "how many passes in all; 1 adapts only to enrolled speech" 2}
     {-scale {real 0.1 10}   "multiplies the last pass's weights and beams if it has adapted Gaussians, which are sharper" 1.2}
     {-vtln  boolean         "estimate warps, if the description applies them" 1}
     {-mllr  boolean         "in the last pass, also move the means for each speaker with enough speech" 1}
@@ -139,6 +139,8 @@ egret::command decodeBatch {Decode a corpus in several passes. After each but th
         $labels alignResult $decoder
         adaptSpeakers $system $labels -vtln [expr {$vtln && $pass == 1}] -fsa $fsa {*}$also
     }
+    # The last pass goes over an earlier result.
+    if {$passN == 1} {DecodeRoughly $decoder $corpus}
     set from [expr {($passN - 1.0) / ($passN + 1)}]
     progress "last pass" $from 1
     if {[$system configure -gaussians] ne "adapted"} {set scale 1}
@@ -170,15 +172,4 @@ egret::command alignAdapted {Align a corpus, adapt each speaker along the labels
     $labels align $system {*}$align
     adaptSpeakers $system $labels -vtln $vtln -fsa $fsa
     $labels align $system {*}$align
-}
-
-egret::command enrol {Adapt to speakers before they are decoded: find their warps and matrices from transcribed speech.
-    Returns what align does.
-    Example: egret::enrol sys [Labels four [Corpus sentences enrol/]]; egret::decodeBatch dec test -enrolled four} {
-    {system {object System} "trained"}
-    {labels {object Labels} "of that speech; they get its alignments"}
-} {} {
-    set report [alignAdapted $system $labels]
-    if {[dict get $report utteranceN]} {adaptSpeakers $system $labels -vtln 0 -iterationN 1}
-    return $report
 }

@@ -29,15 +29,9 @@ egret::command isNoisy {Whether most of a corpus has a signal-to-noise ratio bel
     then use the noisy form of egret::mfccDescription.} {
     {corpus {object Corpus} "the speech"}
 } {} {
-    set ratios [dict get [measureSNR [local Corpus -from $corpus -ids [Spread [$corpus ids] 100]]] utterances]
+    set ratios [dict get [measureSNR [local Corpus -from $corpus -ids [spread [$corpus ids] 100]]] utterances]
     set lowN [dict size [dict filter $ratios script {- row} {expr {[dict get $row snr] < 18}}]]
     expr {2 * $lowN > [dict size $ratios]}
-}
-
-# Up to `count` elements, evenly spread.
-proc egret::Spread {list count} {
-    set length [llength $list]
-    lmap element $list {if {[incr i] * $count / $length == ($i - 1) * $count / $length} continue; set element}
 }
 
 # The steps of a kind in a FeatureSet's description.

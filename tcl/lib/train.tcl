@@ -201,7 +201,8 @@ egret::command startMonophones {The first steps of a recipe: cepstra with two or
 } {
     {-limit time "use only this much, shortest utterances first: models this rough gain nothing from more" 2400s}
 } {
-    $system.features setDesc [string cat [mfccDescription -rate [modelRate $labels.corpus]] [string map {"\n        " \n} {
+    set cepstra [mfccDescription -rate [modelRate $labels.corpus] -noisy [isNoisy $labels.corpus]]
+    $system.features setDesc [string cat $cepstra [string map {"\n        " \n} {
         $fes regression D1   CMS
         $fes regression D2   D1
         $fes merge      FEAT CMS D1 D2

@@ -64,3 +64,12 @@ proc ::egret::FinishInterrupted {} {
     foreach object $orphans {catch {$object destroy}}
     lassign {} cleanups orphans
 }
+
+egret::command spread {Up to so many elements of a list, evenly spread.
+    Example: Corpus few -from corpus -ids [egret::spread [corpus ids] 100]} {
+    {list  words           "what to choose from"}
+    {count {integer 0 1e9} "how many"}
+} {} {
+    set length [llength $list]
+    lmap element $list {if {[incr i] * $count / $length == ($i - 1) * $count / $length} continue; set element}
+}
