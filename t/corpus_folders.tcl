@@ -21,6 +21,10 @@ is "and so have several" [dict keys [[Corpus two -audio {talks/ann/08.WAV talks/
 file link -symbolic talks/ann/again [pwd]/talks
 is "a link back is not followed twice" [[Corpus looped talks] ids] [c ids]
 
+folder prose a.wav "" a.txt "said\u2014\u201cwait...no,yes--so\u2026on well-known 1,000 a.d. \u2014too end,\""
+is "dashes and ellipses divide words, and stay" [join [[Corpus prose prose] item a configure -words] |] \
+    "said\u2014|\u201cwait...|no,|yes--|so\u2026|on|well-known|1,000|a.d.|\u2014too|end,\""
+
 Corpus apart [folder apart wav48/p1/p1_a.wav "" txt/p1/p1_a.txt "one" wav48/p1/b.wav "" wav48/p2/b.wav "" txt/p1/b.txt "two"]
 is "transcripts in a tree of their own are matched where the name leaves no doubt" [rows apart -speaker -words] \
     {{p1-b p1 {}} {p1_a p1 one} {p2-b p2 {}}}

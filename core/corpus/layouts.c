@@ -70,10 +70,37 @@ static char *free_id(const eg_corpus *corpus, const char *wanted) {
     return id;
 }
 
+/* The size of the dash, ellipsis, comma or semicolon at `at`, if it can stand between two words without a space. */
+static size_t divider_size(const char *at) {
+    static const char *const dividers[] = {"\u2014", "\u2026", "...", "---", "--"};
+    if (*at == ',' || *at == ';') return !g_ascii_isdigit(at[1]);
+    for (size_t i = 0; strchr("\xe2.-", *at) && i < G_N_ELEMENTS(dividers); i++)
+        if (g_str_has_prefix(at, dividers[i])) return strlen(dividers[i]);
+    return 0;
+}
+
+static bool starts_word(const char *at) {
+    if (g_str_has_prefix(at, "\u201c") || g_str_has_prefix(at, "\u2018") || *at == '"' || *at == '\'')
+        at = g_utf8_next_char(at);
+    return g_unichar_isalnum(g_utf8_get_char(at));
+}
+
+/* For g_free: prose with a space after each of those marks that has a word on either side. */
+static char *with_words_apart(const char *text) {
+    GString *apart = g_string_sized_new(strlen(text));
+    for (const char *at = text; *at;) {
+        const size_t size = divider_size(at);
+        const bool divides = size && at > text && !g_ascii_isspace(at[-1]) && starts_word(at + size);
+        for (const char *end = at + MAX(size, 1); at < end; at++) g_string_append_c(apart, *at);
+        if (divides) g_string_append_c(apart, ' ');
+    }
+    return g_string_free(apart, false);
+}
+
 bool eg_corpus_add_row(eg_corpus *corpus, const eg_listing *row, const eg_corpus_opts *opts, GError **err) {
     g_autofree char *id = free_id(corpus, row->id);
     g_autofree char *speaker = eg_as_field(row->speaker ? row->speaker : opts->speaker ? opts->speaker : "");
-    g_autofree char *text = g_strdup(row->text);
+    g_autofree char *text = row->text ? with_words_apart(row->text) : NULL;
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     if (text) eg_split_fields(text, words), g_ptr_array_add(words, NULL);
     const eg_utterance utterance = {id,
