@@ -38,8 +38,12 @@ like "unless told not to" [runEgret align model new -unknown noise] "status 0 *c
 like "adapt guesses" [runEgret adapt model new ported] "status 0 *Dace (D A C E)*"
 is "and keeps the word" [[System ported -load ported].dictionary lookup dace] {Dace {D A C E}}
 
+tones::speak dace.wav dace
+writeFile phrases.txt "ab\nbe\ndace\n"
+like "a list's words are guessed" [runEgret decode model dace.wav -list phrases.txt -adapt none] "status 0 out {dace (dace)*(D A C E)*"
+like "or else refused" [runEgret decode model dace.wav -list phrases.txt -unknown noise] {status 1 *lacks the grammar's "dace"*}
+
 System sys -load model
-is "a grammar's words" [egret::pronounceUnknown sys [Grammar g -words {ab deca 42}]] {deca {{D E C A}}}
 sys.dictionary read [shortWords other.dict {a E b D c C d B e A}] -replace
 egret::preparePronouncer sys
 is "another dictionary's spelling is learnt afresh" [lindex [sys.pronouncer guess deca] 0] {B A C E}
@@ -48,7 +52,8 @@ like "one without rules teaches nothing" [egret::preparePronouncer sys] "the dic
 is "and leaves no pronouncer" [sys configure -pronouncer] ""
 
 file delete -force cache
-set expected [dict create status 0 out "dace D A C E\n" err "no pronunciation for 2 words, such as digits and noises: 42 zebra\n"]
+set expected [dict create status 0 out "dace D A C E\n" err "guesses from only 30 pronunciations are rough; please check them
+no pronunciation for 2 words, such as digits and noises: 42 zebra\n"]
 proc pronounce {} {runEgret pronounce short.dict -words "ab dace 42 zebra" -variants 1}
 is "pronounce prints the missing words" [pronounce] $expected
 set file [lindex [cached] 0]

@@ -86,7 +86,7 @@ static size_t sum_rows(const eg_joint_model *model, const column *columns, size_
         guesses[count].probability = 0;
         size_t same = 0;
         while (!sound_alike(&guesses[same], &guesses[count])) same++;
-        guesses[same].probability += exp(ends->paths[0].cost - end->cost);
+        guesses[same].probability += expf(ends->paths[0].cost - end->cost);
         count += same == count;
     }
     return count;

@@ -16,8 +16,15 @@ egret::command pronounceUnknown {Add guessed pronunciations to a system's dictio
     set guesses [GuessMissing $system [WordsOf $source]]
     set shown [lmap {word variants} [lrange $guesses 0 11] {string cat $word " (" [join [lindex $variants 0]] )}]
     if {[dict size $guesses] > [llength $shown]} {lappend shown "... (\"egret pronounce\" lists them)"}
-    if {[llength $shown]} {note "guessed how to say [Plural [dict size $guesses] word]: [join $shown {, }]"}
+    if {![llength $shown]} return
+    note "guessed how to say [Plural [dict size $guesses] word]: [join $shown {, }]"
+    NoteRoughGuesses $system.pronouncer
     return $guesses
+}
+
+proc ::egret::NoteRoughGuesses {pronouncer} {
+    set exampleN [dict get [$pronouncer summary] exampleN]
+    if {$exampleN > 0 && $exampleN < 1000} {note "guesses from only [Plural $exampleN pronunciation] are rough; please check them"}
 }
 
 proc ::egret::WordsOf {source} {

@@ -31,6 +31,7 @@ egret::subcommand pronounce {Guess pronunciations for the words that a dictionar
         if {[set problem [preparePronouncer $sys]] ne ""} {fail DATA "cannot guess from $dict: $problem"}
         progress
         set guessed [$sys.pronouncer extend $sys.dictionary $missing -variantN $variants]
+        if {[llength $guessed]} {NoteRoughGuesses $sys.pronouncer}
     }
     foreach word $guessed {
         foreach phones [dict values [$sys.dictionary lookup $word]] {puts "$word [join $phones]"}

@@ -4,7 +4,7 @@ egret::subcommand train {Train a recogniser. Each stage is saved in MODEL.partia
     again goes on where an interrupted run stopped.
     Example: egret train an4/train an4.dic model
     egret train italian.tsv letters model} {
-    {corpus file "speech with transcripts: a folder or a manifest"}
+    {corpus file "transcribed speech, in any layout"}
     {dict   file "the pronunciations; or the word letters, to take each letter as a phone"}
     {model  file "the folder to make; an older model there is replaced"}
 } [concat {
@@ -14,7 +14,6 @@ egret::subcommand train {Train a recogniser. Each stage is saved in MODEL.partia
     {-response text "convolve each utterance with one of these impulse responses, named as for -noise"}
     {-speed    text "play each utterance faster by this factor, or by one drawn from a range, as 0.9:1.1"}
     {-seed     {integer 0 1e9} "of those draws" 1}
-    {-encoding text "of text files with no byte-order mark, as latin1" utf-8}
 } $::egret::unknownOptions $::egret::corpusOptions] {
     RecipeFile $recipe
     if {[dict exists $given -snr] && ![dict exists $given -noise]} {fail USAGE "-snr needs -noise, the recordings to add"}
@@ -26,7 +25,7 @@ egret::subcommand train {Train a recogniser. Each stage is saved in MODEL.partia
     set sys [local System]
     $sys checkSave $model
     set corpus [OpenCorpus [list $corpus] $given]
-    if {[$corpus configure -wordN] == 0} {fail DATA "the corpus has no transcripts; training needs them"}
+    if {[$corpus configure -wordN] == 0} {fail DATA "the corpus has no transcripts; training needs them, and \"egret check\" shows what was read"}
     if {[MeansLetters $dict]} {
         useLetters $sys $corpus
         note "the phones are the letters [join [lrange [lsort [lrange [$sys.phones:] 0 end-2]] 0 99]]"
