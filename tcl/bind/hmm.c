@@ -58,6 +58,8 @@ static bool list_states(eg_call *c) {
         eg_tcl_put(state, "phone",
                    eg_tcl_text(eg_symbols_name(graph->table->system->dictionary->phones,
                                                eg_graph_phone_of(graph, i)->unit.phone)));
+        eg_tcl_put(state, "wordX", Tcl_NewIntObj(eg_graph_phone_of(graph, i)->word));
+        eg_tcl_put(state, "phoneX", Tcl_NewIntObj(graph->states[i].phone));
         eg_tcl_put(state, "stateX", Tcl_NewIntObj(graph->states[i].index));
         eg_tcl_put(state, "senone", eg_tcl_text(senone));
         eg_tcl_append(states, state);
@@ -95,7 +97,9 @@ static const eg_method methods[] = {
      {{"words", EG_WORDS, NULL, "a list"}},
      {make_spec, &make_defaults, sizeof make_defaults},
      .example = "hmm make {hello world}"},
-    {"states", list_states, "A dict for each state: word, variant, kind, phone, stateX and senone."},
+    {"states", list_states,
+     "A dict for each state: word, variant, kind, phone, stateX and senone; and wordX and phoneX, which the states of "
+     "one variant or phone share."},
     {"arcs", list_arcs, "All transitions, each as {from to cost}. States are numbers, or start and end."},
     {0}};
 
