@@ -1,3 +1,4 @@
+#include "core/graph/times.h"
 #include "core/search/consensus.h"
 #include "core/search/paths.h"
 #include "core/search/rescore.h"
@@ -14,6 +15,7 @@ typedef struct {
     double shift;
     double beam; /* it was made or last pruned with; infinite if that is not known */
     double consensus_scale;
+    double offset; /* core/graph/times.h; 0 after reading a file, whose times are taken as they are */
 } holder;
 
 static void clear_holder(void *object) { eg_unref(((holder *)object)->lattice); }
@@ -35,11 +37,9 @@ static bool create(eg_call *c) {
     }
     const eg_hypothesis *decoded = eg_recogniser_hypothesis(c->arg[0].object, &c->arg[1], c->err);
     if (!decoded || !eg_need_lattice(decoded, c->err)) return false;
-    *self = (holder){eg_ref(decoded->lattice),
-                     {decoded->weights, EG_POSTERIOR_SCALE},
-                     decoded->shift,
-                     decoded->lattice_beam,
-                     EG_CONSENSUS_SCALE};
+    *self = (holder){eg_ref(decoded->lattice), {decoded->weights, EG_POSTERIOR_SCALE},
+                     decoded->shift,           decoded->lattice_beam,
+                     EG_CONSENSUS_SCALE,       decoded->offset};
     return true;
 }
 
@@ -71,7 +71,7 @@ static bool replace(eg_call *c, eg_lattice *lattice, double beam) {
 }
 
 static Tcl_Obj *seconds(const holder *self, double frames) {
-    return Tcl_NewDoubleObj(round(frames * self->shift * 1e6) / 1e6);
+    return Tcl_NewDoubleObj(eg_boundary_time((size_t)frames, self->shift, self->offset));
 }
 
 static Tcl_Obj *string_of(const holder *self, int32_t number) {
@@ -134,7 +134,7 @@ static bool timed_words(eg_call *c) {
     const holder *self = c->self;
     g_autoptr(GArray) path = eg_lattice_best(self->lattice, &self->opts.weights);
     eg_auto eg_hypothesis *hypothesis = eg_hypothesis_along(self->lattice, &self->opts, path, c->err);
-    if (hypothesis) hypothesis->shift = self->shift;
+    if (hypothesis) hypothesis->shift = self->shift, hypothesis->offset = self->offset;
     return hypothesis && eg_return(c, eg_tcl_timed_words(hypothesis));
 }
 
@@ -238,6 +238,7 @@ static bool read_slf(eg_call *c) {
         return false;
     self->opts.weights = header.weights;
     self->shift = header.shift;
+    self->offset = 0;
     return true;
 }
 
