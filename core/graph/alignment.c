@@ -9,10 +9,11 @@ static void clear_alignment(void *object) {
     g_free(alignment->starts);
     g_free(alignment->states);
     g_free(alignment->weights);
+    g_free(alignment->confidences);
 }
 
-static eg_alignment *new_alignment(const eg_symbols *strings, const eg_symbols *phone_names, size_t words,
-                                   size_t phones, size_t frames) {
+eg_alignment *eg_alignment_blank(const eg_symbols *strings, const eg_symbols *phone_names, size_t words, size_t phones,
+                                 size_t frames) {
     eg_alignment *alignment = eg_object_new(sizeof *alignment, clear_alignment);
     *alignment = (eg_alignment){eg_ref(strings),
                                 eg_ref(phone_names),
@@ -41,7 +42,7 @@ eg_alignment *eg_alignment_new(const eg_graph *graph, const int32_t *states, siz
             words += eg_graph_phone_of(graph, states[frame])->starts_word;
         }
     eg_alignment *alignment =
-        new_alignment(graph->strings, graph->table->system->dictionary->phones, words, phones, frames);
+        eg_alignment_blank(graph->strings, graph->table->system->dictionary->phones, words, phones, frames);
     alignment->cost = cost;
     words = phones = 0;
     for (size_t frame = 0; frame < frames; frame++) {
@@ -89,7 +90,8 @@ static bool check_phones(const eg_alignment *alignment, const eg_symbols *phones
 
 static bool visit_phone(const eg_alignment *alignment, const eg_hmm_table *table, int32_t hmm, eg_stay stay,
                         eg_stay_visitor visit, void *context, GError **err) {
-    const int32_t state_count = (int32_t)eg_hmm_state_count(table, hmm);
+    const int32_t state_count =
+        alignment->words[stay.word].word.kind == EG_UNMATCHED ? 1 : (int32_t)eg_hmm_state_count(table, hmm);
     const size_t end = alignment->starts[stay.phone + 1];
     for (size_t next = stay.first = alignment->starts[stay.phone]; stay.first < end; stay.first = next) {
         stay.index = alignment->states[stay.first];
@@ -130,7 +132,8 @@ typedef struct {
 static bool collect_stay(void *context, const eg_stay *stay, GError **err) {
     const collector *work = context;
     const float own = work->alignment->weights ? work->alignment->weights[stay->word] : 1;
-    const float weight = work->alignment->words[stay->word].word.kind == EG_WORD ? own : work->filler_weight;
+    const eg_word_kind kind = work->alignment->words[stay->word].word.kind;
+    const float weight = kind == EG_WORD ? own : kind == EG_UNMATCHED ? 0 : work->filler_weight;
     double *moves = work->posteriors->moves + EG_OFFSETS * (size_t)stay->model.transition;
     moves[EG_LOOP] += weight * (double)(stay->count - 1);
     moves[stay->offset] += weight;
@@ -165,7 +168,7 @@ static bool is_consistent(const eg_alignment *alignment) {
     bool fits = alignment->words[0].first_phone == 0 && alignment->starts[0] == 0 && isfinite(alignment->cost);
     for (const eg_aligned_word *at = alignment->words; at < alignment->words + alignment->word_count; at++)
         fits &= at->first_phone < at[1].first_phone && (size_t)at->word.written < strings &&
-                (size_t)at->word.variant < strings && (unsigned)at->word.kind <= EG_PAUSE;
+                (size_t)at->word.variant < strings && (unsigned)at->word.kind <= EG_UNMATCHED;
     for (size_t i = 0; i < alignment->phone_count; i++)
         fits &= alignment->starts[i] < alignment->starts[i + 1] &&
                 (size_t)alignment->units[i].phone < eg_symbols_count(alignment->phone_names);
@@ -181,7 +184,7 @@ eg_alignment *eg_alignment_read(eg_reader *reader, eg_symbols *phone_names, GErr
     const void *states = eg_read_array(reader, frames, sizeof(uint8_t));
     const double *cost = eg_read_array(reader, 1, sizeof *cost);
     if (!cost || frames >= UINT32_MAX) return eg_reader_check(reader, false, err), NULL;
-    eg_auto eg_alignment *alignment = new_alignment(strings, phone_names, word_count, phone_count, frames);
+    eg_auto eg_alignment *alignment = eg_alignment_blank(strings, phone_names, word_count, phone_count, frames);
     memcpy(alignment->words, words, word_count * sizeof(eg_aligned_word));
     memcpy(alignment->units, units, phone_count * sizeof(eg_unit));
     memcpy(alignment->starts, starts, phone_count * sizeof(uint32_t));

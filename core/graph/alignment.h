@@ -19,8 +19,13 @@ typedef struct {
     uint32_t *starts;       /* the first frame of each phone, and then `frames` */
     uint8_t *states;        /* by frame: the state within its phone */
     double cost;
-    float *weights; /* by word, as a recogniser's confidences; NULL if all are 1 */
+    float *weights;     /* by word, as a recogniser's confidences; NULL if all are 1 */
+    float *confidences; /* by phone; NULL unless it is rated, and then the weights are the words' confidences */
 } eg_alignment;
+
+/* Zeroed, except for the ends of `words` and `starts`, for its maker to fill in. */
+eg_alignment *eg_alignment_blank(const eg_symbols *strings, const eg_symbols *phone_names, size_t words, size_t phones,
+                                 size_t frames);
 
 /* From one state of the graph for each frame. */
 eg_alignment *eg_alignment_new(const eg_graph *graph, const int32_t *states, size_t frames, double cost, GError **err);
@@ -37,7 +42,8 @@ typedef struct {
     eg_hmm_state model;
 } eg_stay;
 
-/* Visits the stays in order, with the models that the table's system gives them. */
+/* Visits the stays in order, with the models that the table's system gives them. An unmatched stretch is one stay
+ * in the first state of silence. */
 typedef bool (*eg_stay_visitor)(void *context, const eg_stay *stay, GError **err);
 bool eg_alignment_stays(const eg_alignment *alignment, eg_hmm_table *table, eg_stay_visitor visit, void *context,
                         GError **err);
@@ -47,7 +53,7 @@ eg_polyphone eg_alignment_polyphone(const eg_alignment *alignment, const eg_hmm_
                                     size_t phone);
 
 /* Adds the frames to the posteriors' present utterance: those of words with their weights, and those of pauses, fillers
- * and unknown words with `filler_weight`. */
+ * and unknown words with `filler_weight`. Unmatched stretches are left out. */
 bool eg_alignment_posteriors(const eg_alignment *alignment, eg_hmm_table *table, float filler_weight,
                              eg_posteriors *posteriors, GError **err);
 

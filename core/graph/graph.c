@@ -27,6 +27,7 @@ typedef struct {
     GArray *ends, *later_ends; /* loose_end: before the present slot, and before later ones */
     GArray *rights;            /* int32_t: the phones that can follow the present slot */
     size_t slot;
+    const eg_graph_opts *opts;
 } builder;
 
 static GArray *new_array(size_t element_size) { return g_array_sized_new(false, false, (guint)element_size, 64); }
@@ -61,6 +62,18 @@ static void add_rights(builder *b, size_t from) {
         add_rights(b, g_array_index(slot->jumps, eg_jump, i).to);
 }
 
+static const eg_graph_word *word_at(const builder *b, int32_t word) {
+    return &g_array_index(b->graph->words, eg_graph_word, word);
+}
+
+static const eg_graph_phone *phone_at(const builder *b, int32_t phone) {
+    return &g_array_index(b->graph->phones, eg_graph_phone, phone);
+}
+
+static bool is_unmatched(const builder *b, int32_t phone) {
+    return word_at(b, phone_at(b, phone)->word)->kind == EG_UNMATCHED;
+}
+
 static void link_phones(builder *b, int32_t from, int32_t to, float cost) {
     g_array_append_vals(b->links, &(phone_link){from, to, cost}, 1);
 }
@@ -69,6 +82,7 @@ static void link_phones(builder *b, int32_t from, int32_t to, float cost) {
 static int32_t place_phone(builder *b, int32_t word, size_t index, int32_t left, int32_t right, size_t reusable,
                            GError **err) {
     const eg_word_choice *how = eg_choice_at(b->row, (size_t)word);
+    if (word_at(b, word)->kind == EG_UNMATCHED) left = right = b->table->silence;
     const int32_t hmm = eg_hmm_table_find(b->table, how->units, how->count, index, left, right, err);
     if (hmm < 0) return -1;
     for (size_t phone = reusable; phone < b->hmms->len; phone++)
@@ -177,6 +191,21 @@ static bool place_slots(builder *b, GError **err) {
     return true;
 }
 
+/* Links each gap's unmatched stretch to those 1, 2, 4 ... words later, so that a few frames can pass any number. */
+static void link_skips(builder *b) {
+    const int32_t phones = (int32_t)b->hmms->len;
+    g_autoptr(GArray) firsts = new_array(sizeof(int32_t)); /* by gap: the first of its copies, which stand together */
+    for (int32_t phone = 0; phone < phones; phone++)
+        if (is_unmatched(b, phone) && (phone == 0 || phone_at(b, phone - 1)->word != phone_at(b, phone)->word))
+            g_array_append_val(firsts, phone);
+    const int32_t *first = (const int32_t *)firsts->data;
+    for (size_t gap = 0; gap < firsts->len; gap++)
+        for (int32_t phone = first[gap]; phone < phones && phone_at(b, phone)->word == phone_at(b, first[gap])->word;
+             phone++)
+            for (size_t words = 1; gap + words < firsts->len; words *= 2)
+                link_phones(b, phone, first[gap + words], (float)(b->opts->skip * (double)words));
+}
+
 static int by_source(const void *a, const void *b) {
     return ((const phone_link *)a)->from - ((const phone_link *)b)->from;
 }
@@ -191,10 +220,20 @@ static void expand_phone(const builder *b, int32_t phone, const int32_t *first_s
                          const phone_link *links_end, GArray *arcs) {
     const int32_t count = first_states[phone + 1] - first_states[phone];
     const eg_hmm_state *models = eg_hmm_states(b->table, g_array_index(b->hmms, int32_t, phone));
+    static const float free_moves[EG_OFFSETS] = {0, 0, INFINITY};
+    const bool unmatched = is_unmatched(b, phone);
+    const bool is_any = unmatched || (b->opts->any_sound && phone_at(b, phone)->unit.phone == b->row->noise.phone);
     for (int32_t index = 0; index < count; index++) {
-        const float *cost = eg_transition_at(eg_system_transitions(b->table->system), models[index].transition)->cost;
+        const float *cost =
+            unmatched ? free_moves
+                      : eg_transition_at(eg_system_transitions(b->table->system), models[index].transition)->cost;
         eg_state *state = &b->graph->states[first_states[phone] + index];
-        *state = (eg_state){models[index].senone, models[index].transition, phone, index, cost[EG_LOOP], arcs->len};
+        *state = (eg_state){is_any ? (int32_t)eg_senone_count(b->table) : models[index].senone,
+                            models[index].transition,
+                            phone,
+                            index,
+                            cost[EG_LOOP],
+                            arcs->len};
         for (int32_t offset = EG_ADVANCE; offset < EG_OFFSETS; offset++) {
             if (!eg_has_move(cost, offset, (size_t)(count - index))) continue;
             if (index + offset < count)
@@ -221,7 +260,9 @@ static void expand_states(const builder *b) {
     g_autofree int32_t *first_states = g_new0(int32_t, (size_t)phones + 1);
     for (int32_t phone = 0; phone < phones; phone++)
         first_states[phone + 1] =
-            first_states[phone] + (int32_t)eg_hmm_state_count(b->table, g_array_index(b->hmms, int32_t, phone));
+            first_states[phone] + (is_unmatched(b, phone)
+                                       ? 1
+                                       : (int32_t)eg_hmm_state_count(b->table, g_array_index(b->hmms, int32_t, phone)));
     graph->state_count = (size_t)first_states[phones];
     graph->states = g_new0(eg_state, graph->state_count + 2);
     eg_state *start = &graph->states[graph->state_count + 1];
@@ -267,8 +308,10 @@ eg_graph *eg_graph_new(eg_hmm_table *table, const char *const *words, const eg_g
                          new_array(sizeof(int32_t)),
                          new_array(sizeof(loose_end)),
                          new_array(sizeof(loose_end)),
-                         new_array(sizeof(int32_t))};
+                         new_array(sizeof(int32_t)),
+                         .opts = opts};
     if (!place_slots(&b, err)) return NULL;
+    if (opts->stray > 0) link_skips(&b);
     expand_states(&b);
     return eg_ref(graph);
 }

@@ -5,7 +5,10 @@
 
 #include "core/am/hmm_table.h"
 
-typedef enum { EG_WORD, EG_UNKNOWN, EG_FILLER, EG_PAUSE } eg_word_kind;
+/* An unmatched stretch is one state that stands for any sound. Its unit is silence, which is what its neighbours hear.
+ * In a graph, its position is that of the next word. In an alignment it is `written` as the words, if any, whose place
+ * it takes. */
+typedef enum { EG_WORD, EG_UNKNOWN, EG_FILLER, EG_PAUSE, EG_UNMATCHED } eg_word_kind;
 
 /* One way to say a word. Its strings are in the graph's `strings`. */
 typedef struct {
@@ -60,6 +63,10 @@ typedef struct {
     int unknown; /* a choice */
     double noise, drop;
     int edge_words;
+    /* For core/search/tolerant.h, whose scorer has one senone more than the table, for any sound. */
+    bool any_sound; /* the noise phone uses that senone */
+    double stray;   /* if not 0, the cost of an unmatched stretch, which every gap then offers */
+    double skip;    /* the cost of each word that a path leaves out, by going from one of those to a later one */
 } eg_graph_opts;
 enum { EG_UNKNOWN_IS_NOISE, EG_UNKNOWN_IS_ERROR };
 
@@ -89,6 +96,9 @@ enum { EG_UNKNOWN_IS_NOISE, EG_UNKNOWN_IS_ERROR };
         "-unknown", EG_CHOICE, (at) + offsetof(eg_graph_opts, unknown), 0, 0, "what a word with no pronunciation is",  \
             "noise|error"                                                                                              \
     }
+
+/* Whether a word of a transcript gets a place in its graph. */
+bool eg_is_spoken(const eg_dictionary *dictionary, const char *written);
 
 /* `words` ends in NULL. The table grows. */
 eg_graph *eg_graph_new(eg_hmm_table *table, const char *const *words, const eg_graph_opts *opts, GError **err);

@@ -1,4 +1,4 @@
-/* Before, between and after the words stands a gap:  ?pause? ?noise ?pause??. */
+/* Before, between and after the words stands a gap:  ?pause? ?noise ?pause?? ?unmatched ?pause??. */
 #include "core/graph/slots.h"
 
 #include <math.h>
@@ -62,8 +62,7 @@ static size_t add_noises(const builder *b) {
     return fillers->len + bare;
 }
 
-static void add_gap(const builder *b, double pause) {
-    add_pause(b, pause);
+static void add_noise(const builder *b, double pause) {
     const size_t count = b->opts->noise > 0 ? add_noises(b) : 0;
     if (count == 0) return;
     const size_t slot = close_slot(b->row);
@@ -71,6 +70,26 @@ static void add_gap(const builder *b, double pause) {
         g_array_index(b->row->choices, eg_word_choice, i).cost = cost_of(b->opts->noise / (double)count);
     add_pause(b, pause);
     add_jump(b->row, slot, b->row->slots->len, cost_of(1 - b->opts->noise));
+}
+
+static void add_unmatched(const builder *b, double pause, int32_t position) {
+    if (b->opts->stray <= 0) return;
+    add_choice(b, EG_UNMATCHED, "", b->system->noise, position,
+               (eg_word_choice){&b->row->silence, 1, (float)b->opts->stray});
+    const size_t slot = close_slot(b->row);
+    add_pause(b, MIN(pause, 0.5));
+    add_jump(b->row, slot, b->row->slots->len, 0);
+}
+
+/* `position` is that of the word after it. */
+static void add_gap(const builder *b, double pause, int32_t position) {
+    add_pause(b, pause);
+    add_noise(b, pause);
+    add_unmatched(b, pause, position);
+}
+
+bool eg_is_spoken(const eg_dictionary *dictionary, const char *written) {
+    return !eg_is_unspoken(written) || (*written != '<' && eg_dictionary_find_written(dictionary, written) >= 0);
 }
 
 static bool add_word(const builder *b, const char *written, int32_t variant, int32_t position, GError **err) {
@@ -103,15 +122,16 @@ static void add_drops(const builder *b, const size_t *words, size_t count) {
 
 static bool add_slots(const builder *b, const char *const *words, GError **err) {
     g_autoptr(GArray) spoken = g_array_new(false, false, sizeof(size_t));
-    for (int32_t position = 0; words[position]; position++) {
+    int32_t position = 0;
+    for (; words[position]; position++) {
         if (position == MOST_WORDS) return eg_fail(err, EG_EDATA, "a transcript can have at most %d words", MOST_WORDS);
+        if (!eg_is_spoken(b->system->dictionary, words[position])) continue;
         const int32_t variant = eg_dictionary_find_written(b->system->dictionary, words[position]);
-        if (eg_is_unspoken(words[position]) && (variant < 0 || *words[position] == '<')) continue;
-        add_gap(b, spoken->len ? b->opts->pause : b->opts->edge_pause);
+        add_gap(b, spoken->len ? b->opts->pause : b->opts->edge_pause, position);
         if (!add_word(b, words[position], variant, position, err)) return false;
         g_array_append_vals(spoken, &(size_t){close_slot(b->row)}, 1);
     }
-    add_gap(b, spoken->len ? b->opts->edge_pause : 1);
+    add_gap(b, spoken->len ? b->opts->edge_pause : 1, position);
     add_drops(b, (const size_t *)spoken->data, spoken->len);
     return true;
 }

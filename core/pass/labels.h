@@ -1,23 +1,28 @@
 /* Labels: an alignment for each utterance of a corpus that has one. Training runs along them. */
 #pragma once
 
-#include "core/pass/source.h"
+#include "core/pass/outside_scores.h"
 #include "core/search/hypothesis.h"
 
 typedef struct {
     eg_corpus *corpus;
     eg_alignment **alignments; /* by utterance; NULL where there is none */
     char **problems;           /* why, if it was tried */
+    double *seconds;           /* of each utterance's audio */
     double shift, offset;      /* core/graph/times.h */
 } eg_labels;
 
 eg_labels *eg_labels_new(eg_corpus *corpus);
 
+/* Exchanges the contents of two labels of one corpus. */
+void eg_labels_swap(eg_labels *labels, eg_labels *fresh);
+
 typedef struct {
     eg_graph_opts graph;
     double beam;
     eg_time limit;
-    bool evenly;
+    bool evenly, tolerant;
+    const eg_outside_scores *scores; /* NULL: the Gaussians' */
 } eg_align_opts;
 extern const eg_align_opts eg_align_defaults;
 extern const eg_opt eg_align_spec[];

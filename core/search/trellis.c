@@ -180,13 +180,22 @@ eg_alignment *eg_viterbi(eg_trellis *trellis, const eg_graph *graph, eg_scorer *
     trellis->sums_paths = false;
     if (!forward(trellis, graph, scorer, beam, &final, run, err)) return NULL;
     int32_t *states = trellis->best = g_renew(int32_t, trellis->best, trellis->frames);
-    uint32_t from = final.from;
+    uint32_t from = trellis->last = final.from;
     for (size_t frame = trellis->frames; frame-- > 0;) {
         const eg_cell *cell = &trellis->cells[trellis->by_frame[frame].first_cell + from];
         states[frame] = cell->state;
         from = cell->from;
     }
     return eg_alignment_new(graph, states, trellis->frames, trellis->cost, err);
+}
+
+void eg_trellis_emissions(const eg_trellis *trellis, float *costs) {
+    uint32_t from = trellis->last;
+    for (size_t frame = trellis->frames; frame-- > 0;) {
+        const eg_cell *cell = &trellis->cells[trellis->by_frame[frame].first_cell + from];
+        costs[frame] = cell->emission;
+        from = cell->from;
+    }
 }
 
 eg_alignment *eg_align_evenly(const eg_graph *graph, size_t frames, GError **err) {

@@ -26,9 +26,10 @@ typedef struct {
     const eg_graph *graph;
     bool sums_paths;
     size_t frames;
-    double cost; /* of the best path, or of all together */
-    double beam; /* the one that succeeded */
+    double cost;   /* of the best path, or of all together */
+    double beam;   /* the one that succeeded */
     int32_t *best; /* by frame: the state of the last path that eg_viterbi found */
+    uint32_t last; /* that path's cell in the last frame, counted from the first there */
     eg_cell *cells;
     eg_trellis_frame *by_frame; /* one more than frames */
     size_t cell_capacity, frame_capacity;
@@ -45,6 +46,9 @@ eg_alignment *eg_viterbi(eg_trellis *trellis, const eg_graph *graph, eg_scorer *
                          GError **err);
 bool eg_forward_backward(eg_trellis *trellis, const eg_graph *graph, eg_scorer *scorer, double beam, const eg_run *run,
                          GError **err);
+
+/* After Viterbi: fills in what the best path's state costs in each frame. */
+void eg_trellis_emissions(const eg_trellis *trellis, float *costs);
 
 /* Gives each state of a graph without choices an equal share of the frames. */
 eg_alignment *eg_align_evenly(const eg_graph *graph, size_t frames, GError **err);

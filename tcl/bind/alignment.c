@@ -3,17 +3,16 @@
 #include "core/graph/times.h"
 
 Tcl_Obj *eg_tcl_word(const eg_symbols *strings, const eg_graph_word *word) {
-    static const char *const kinds[] = {
-        [EG_WORD] = "word", [EG_UNKNOWN] = "unknown", [EG_FILLER] = "filler", [EG_PAUSE] = "pause"};
+    static const char *const kinds[] = {[EG_WORD] = "word",
+                                        [EG_UNKNOWN] = "unknown",
+                                        [EG_FILLER] = "filler",
+                                        [EG_PAUSE] = "pause",
+                                        [EG_UNMATCHED] = "unmatched"};
     Tcl_Obj *dict = Tcl_NewDictObj();
     eg_tcl_put(dict, "word", eg_tcl_text(eg_symbols_name(strings, word->written)));
     eg_tcl_put(dict, "variant", eg_tcl_text(eg_symbols_name(strings, word->variant)));
     eg_tcl_put(dict, "kind", eg_tcl_text(kinds[word->kind]));
     return dict;
-}
-
-void eg_tcl_put_times(Tcl_Obj *dict, size_t first, size_t end, double shift) {
-    eg_tcl_put_span(dict, first, end, shift, 0);
 }
 
 void eg_tcl_put_span(Tcl_Obj *dict, size_t first, size_t end, double shift, double offset) {
@@ -36,6 +35,7 @@ bool eg_bind_words(eg_call *c) {
         Tcl_Obj *word = eg_tcl_word(alignment->strings, &alignment->words[i].word);
         eg_tcl_put_span(word, eg_aligned_word_start(alignment, i), eg_aligned_word_start(alignment, i + 1), timed.shift,
                         timed.offset);
+        if (alignment->confidences) eg_tcl_put(word, "confidence", Tcl_NewDoubleObj(alignment->weights[i]));
         eg_tcl_append(words, word);
     }
     return eg_return(c, words);
@@ -49,9 +49,14 @@ bool eg_bind_phones(eg_call *c) {
     for (size_t i = 0, word = 0; i < alignment->phone_count; i++) {
         word += i == alignment->words[word + 1].first_phone;
         Tcl_Obj *phone = Tcl_NewDictObj();
-        eg_tcl_put(phone, "phone", eg_tcl_text(eg_symbols_name(alignment->phone_names, alignment->units[i].phone)));
+        const eg_graph_word *in = &alignment->words[word].word;
+        eg_tcl_put(phone, "phone",
+                   eg_tcl_text(in->kind == EG_UNMATCHED
+                                   ? eg_symbols_name(alignment->strings, in->variant)
+                                   : eg_symbols_name(alignment->phone_names, alignment->units[i].phone)));
         eg_tcl_put(phone, "wordX", eg_tcl_size(word));
         eg_tcl_put_span(phone, alignment->starts[i], alignment->starts[i + 1], timed.shift, timed.offset);
+        if (alignment->confidences) eg_tcl_put(phone, "confidence", Tcl_NewDoubleObj(alignment->confidences[i]));
         eg_tcl_append(phones, phone);
     }
     return eg_return(c, phones);

@@ -8,7 +8,6 @@
 Tcl_Obj *eg_tcl_word(const eg_symbols *strings, const eg_graph_word *word);
 
 /* Adds from and to, the first and last frame, and start and end in seconds. */
-void eg_tcl_put_times(Tcl_Obj *dict, size_t first, size_t end, double shift);
 void eg_tcl_put_span(Tcl_Obj *dict, size_t first, size_t end, double shift, double offset);
 
 typedef struct {
@@ -27,11 +26,13 @@ bool eg_bind_states(eg_call *c);
 
 #define EG_ALIGNMENT_METHODS(access)                                                                                   \
     {"words", eg_bind_words,                                                                                           \
-     "A dict for each word and pause: word, variant, kind (word, unknown, filler or pause), from and to in frames, "   \
-     "start and end in seconds.",                                                                                      \
+     "A dict for each word and pause: word, variant, kind (word, unknown, filler, pause or unmatched), from and to "   \
+     "in frames, "                                                                                                     \
+     "start and end in seconds and, after tolerant alignment, confidence.",                                            \
      .data = (access)},                                                                                                \
         {"phones", eg_bind_phones,                                                                                     \
-         "A dict for each phone: phone, wordX, from and to in frames, start and end in seconds.", .data = (access)},   \
+         "A dict for each phone: phone, wordX, from and to in frames, start and end in seconds, and any confidence.",  \
+         .data = (access)},                                                                                            \
     {                                                                                                                  \
         "senones", eg_bind_states, "The name of the senone of each frame.",                                            \
             {{"system", EG_OBJECT, "System", "whose trees name them"}}, .data = (access)                               \

@@ -142,17 +142,30 @@ static const eg_alignment_access access_label = {alignment_of};
 
 typedef struct {
     size_t frames;
-    double cost;
+    double cost, seconds, confidence;
 } label_settings;
 
+static double mean_confidence(const eg_alignment *alignment) {
+    double sum = 0, count = 0;
+    for (size_t i = 0; alignment->confidences && i < alignment->word_count; i++)
+        if (alignment->words[i].word.kind != EG_PAUSE) sum += alignment->weights[i], count++;
+    return count > 0 ? sum / count : 1;
+}
+
 static void get_label(const eg_target *self, void *settings) {
-    const eg_alignment *alignment = ((const eg_labels *)self->object)->alignments[self->item];
-    if (alignment) *(label_settings *)settings = (label_settings){alignment->frames, alignment->cost};
+    const eg_labels *labels = self->object;
+    const eg_alignment *alignment = labels->alignments[self->item];
+    if (alignment)
+        *(label_settings *)settings = (label_settings){alignment->frames, alignment->cost, labels->seconds[self->item],
+                                                       mean_confidence(alignment)};
 }
 
 static const eg_opt label_rows[] = {
     EG_SHOWN("-frameN", EG_SIZE, label_settings, frames, "frames aligned; 0 if it has no labels"),
     EG_SHOWN("-score", EG_REAL, label_settings, cost, "the path's cost"),
+    EG_SHOWN("-seconds", EG_REAL, label_settings, seconds, "the length of the utterance's audio"),
+    EG_SHOWN("-confidence", EG_REAL, label_settings, confidence,
+             "the mean over all but pauses; 1 unless it was aligned with -tolerant 1"),
     {0}};
 
 const eg_type eg_label_type = {"Label", "The alignment of one utterance.",

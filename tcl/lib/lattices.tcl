@@ -5,14 +5,7 @@ egret::command wordCtm {Recognised words as CTM lines, without fillers, and with
     {id    text  "the utterance"}
     {words value "from the words method of a Decoder or Lattice"}
 } {} {
-    set lines ""
-    foreach word $words {
-        if {[dict get $word kind] ne "word"} continue
-        append lines [string range [ctm $id [list $word]] 0 end-1]
-        if {[dict exists $word confidence]} {append lines [format " %.3f" [dict get $word confidence]]}
-        append lines \n
-    }
-    return $lines
+    ctm $id [lmap word $words {if {[dict get $word kind] ne "word"} continue; set word}]
 }
 
 egret::command tuneWeights {Score a decoded corpus's lattices over a grid of weights. Returns a dict for each point, with
