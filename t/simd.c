@@ -67,6 +67,23 @@ static void test_log_sum_exp(const void *variant) {
     }
 }
 
+static void test_shared_costs(const void *variant) {
+    enum { COUNT = 53, ROWS = 9, COLS = 5 * EG_LANES };
+    const eg_kernels *kernels = variant;
+    eg_random random = {3};
+    g_autofree float *weights = normals(&random, COUNT * ROWS, 1), *values = normals(&random, ROWS * COLS, 30);
+    for (size_t i = 0; i < COUNT * ROWS; i++) weights[i] = fabsf(weights[i]);
+    float peak[COLS], costs[COUNT][COLS], alone[COLS], sum[COLS];
+    kernels->exp_from_peak(ROWS, COLS, values, peak);
+    kernels->shared_costs(COUNT, ROWS, COLS, weights, values, peak, costs[0]);
+    for (size_t i = 0; i < COUNT; i++) {
+        kernels->mixture_cost(ROWS, COLS, weights + i * ROWS, values, peak, alone);
+        for (size_t j = 0; j < COLS; j++) g_assert_cmpfloat(fabsf(costs[i][j] - alone[j]), <=, 2e-5);
+    }
+    kernels->weighted_sum(COLS, 2, (const float[]){0.5F, 2}, (const float *[]){costs[7], costs[3]}, sum);
+    for (size_t j = 0; j < COLS; j++) g_assert_cmpfloat(sum[j], ==, 0.5F * costs[7][j] + 2 * costs[3][j]);
+}
+
 static void test_log(const void *variant) {
     enum { COUNT = 1001 };
     const eg_kernels *kernels = variant;
@@ -169,6 +186,7 @@ int main(int argc, char **argv) {
         add_test(kernels, "product", test_product);
         add_test(kernels, "transpose", test_transpose);
         add_test(kernels, "log-sum-exp", test_log_sum_exp);
+        add_test(kernels, "shared-costs", test_shared_costs);
         add_test(kernels, "log", test_log);
         add_test(kernels, "filter", test_filter);
         add_test(kernels, "scaled-difference", test_scaled_difference);

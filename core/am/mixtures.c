@@ -64,16 +64,22 @@ static float *pack_books(eg_mixtures *mixtures, const eg_codebook_set *codebooks
 
 static void pack_distribs(eg_mixtures *mixtures, const eg_distrib_set *set, float *next) {
     for (int32_t i = 0; i < (int32_t)mixtures->distrib_count; i++) {
-        const eg_distrib *distrib = eg_distrib_at(set, i);
-        mixtures->distribs[i] = (eg_packed_distrib){distrib->book, next};
-        for (size_t g = 0; g < distrib->weights->cols; g++) *next++ = MAX(distrib->weights->data[g], SMALLEST_WEIGHT);
-        mixtures->books[distrib->book].distrib_count++;
+        mixtures->distribs[i].book = eg_distrib_at(set, i)->book;
+        mixtures->books[mixtures->distribs[i].book].distrib_count++;
     }
     int32_t *end = mixtures->distribs_by_book;
     for (size_t i = 0; i < mixtures->book_count; i++)
         mixtures->books[i].distribs = end += mixtures->books[i].distrib_count;
     for (size_t i = mixtures->distrib_count; i-- > 0;)
         *(int32_t *)--mixtures->books[mixtures->distribs[i].book].distribs = (int32_t)i;
+    for (size_t i = 0; i < mixtures->distrib_count; i++) {
+        const int32_t distrib = mixtures->distribs_by_book[i];
+        const eg_matrix *weights = eg_distrib_at(set, distrib)->weights;
+        mixtures->distribs[distrib].weights = next;
+#pragma omp simd
+        for (size_t g = 0; g < weights->cols; g++) next[g] = MAX(weights->data[g], SMALLEST_WEIGHT);
+        next += weights->cols;
+    }
 }
 
 /* How many floats the packed set needs; 0 on error. */

@@ -19,7 +19,7 @@ typedef struct {
     size_t space, count;
     size_t first_gaussian;   /* in the whole set */
     const float *parameters; /* count rows of eg_terms(dim) */
-    const int32_t *distribs; /* those over this codebook */
+    const int32_t *distribs; /* those over this codebook; their weights follow each other */
     size_t distrib_count;
 } eg_packed_book;
 

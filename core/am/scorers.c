@@ -8,12 +8,16 @@ typedef struct {
     size_t lanes, first, count; /* the block holds `count` frames from `first` on */
     size_t terms_size;          /* floats for each space */
     float *terms;
-    float *costs; /* by distribution, then lane */
-    float *frame; /* by senone */
+    float *costs;   /* a row of lanes for each distribution, in the order of their codebooks */
+    uint32_t *rows; /* by distribution */
+    float *frame;   /* by senone */
     size_t frame_capacity;
-    /* Dense: the block's costs by lane, then distribution. */
+    /* Dense: the block's costs by lane, then senone. */
     float *by_frame;
     size_t by_frame_stride;
+    bool *is_wanted;     /* by row: whether a senone has it */
+    const float **parts; /* the rows of each senone's streams; NULL if each row is that senone's as it is */
+    float *sums;         /* EG_LANES rows */
     /* Selective: what has been computed carries the number of this block. Shared codebooks keep their densities. */
     uint32_t stamp, *book_stamps, *distrib_stamps;
     float *densities, *free_densities, **book_densities;
@@ -23,9 +27,10 @@ static void clear_block_scorer(void *object) {
     block_scorer *scorer = object;
     eg_unref(scorer->mixtures);
     eg_unref(scorer->table);
-    void *arrays[] = {scorer->features,       scorer->terms,     scorer->costs,
-                      scorer->frame,          scorer->by_frame,  scorer->book_stamps,
-                      scorer->distrib_stamps, scorer->densities, scorer->book_densities};
+    void *arrays[] = {
+        scorer->features,    scorer->terms,          scorer->costs,     scorer->frame,          scorer->by_frame,
+        scorer->book_stamps, scorer->distrib_stamps, scorer->densities, scorer->book_densities, scorer->rows,
+        scorer->is_wanted,   scorer->parts,          scorer->sums};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
 }
 
@@ -36,20 +41,46 @@ static void score_book(block_scorer *scorer, const eg_packed_book *book, float *
     scorer->base.evaluated += book->count * scorer->count;
 }
 
+static inline float *costs_of(const block_scorer *scorer, int32_t distrib) {
+    return scorer->costs + scorer->rows[distrib] * scorer->lanes;
+}
+
 static void mix(block_scorer *scorer, int32_t distrib, size_t gaussians, const float *peak) {
     scorer->mixtures->kernels->mixture_cost(gaussians, scorer->lanes, scorer->mixtures->distribs[distrib].weights,
-                                            peak + scorer->lanes, peak,
-                                            scorer->costs + (size_t)distrib * scorer->lanes);
+                                            peak + scorer->lanes, peak, costs_of(scorer, distrib));
+}
+
+/* A codebook's distributions have rows of costs that follow each other, so a run of wanted ones is one product. */
+static void score_wanted(block_scorer *scorer, const eg_packed_book *book) {
+    const eg_mixtures *mixtures = scorer->mixtures;
+    const size_t lanes = scorer->lanes, first_row = (size_t)(book->distribs - mixtures->distribs_by_book);
+    const bool *is_wanted = scorer->is_wanted + first_row;
+    if (!memchr(is_wanted, true, book->distrib_count)) return;
+    float *peak = scorer->densities;
+    score_book(scorer, book, peak);
+    if (book->distrib_count == 1) return mix(scorer, *book->distribs, book->count, peak);
+    for (size_t first = 0, end = 0; first < book->distrib_count; first = ++end) {
+        while (end < book->distrib_count && is_wanted[end]) end++;
+        mixtures->kernels->shared_costs(end - first, book->count, lanes,
+                                        mixtures->distribs[book->distribs[first]].weights, peak + lanes, peak,
+                                        costs_of(scorer, book->distribs[first]));
+    }
 }
 
 static void score_all(block_scorer *scorer) {
     const eg_mixtures *mixtures = scorer->mixtures;
-    for (const eg_packed_book *book = mixtures->books; book < mixtures->books + mixtures->book_count; book++) {
-        if (book->distrib_count > 0) score_book(scorer, book, scorer->densities);
-        for (size_t i = 0; i < book->distrib_count; i++) mix(scorer, book->distribs[i], book->count, scorer->densities);
+    const eg_kernels *kernels = mixtures->kernels;
+    const size_t lanes = scorer->lanes, senones = scorer->base.senones, stride = scorer->by_frame_stride;
+    for (size_t i = 0; i < mixtures->book_count; i++) score_wanted(scorer, &mixtures->books[i]);
+    if (!scorer->parts) return kernels->transpose(senones, lanes, scorer->costs, lanes, scorer->by_frame, stride);
+    const size_t streams = scorer->table ? scorer->table->stream_count : 1;
+    const float *weights = scorer->table ? scorer->table->stream_weights : &(const float){1};
+    for (size_t first = 0; first < senones; first += EG_LANES) {
+        for (size_t i = first; i < MIN(first + EG_LANES, senones); i++)
+            kernels->weighted_sum(lanes, streams, weights, scorer->parts + i * streams,
+                                  scorer->sums + (i - first) * lanes);
+        kernels->transpose(EG_LANES, lanes, scorer->sums, lanes, scorer->by_frame + first, stride);
     }
-    mixtures->kernels->transpose(mixtures->distrib_count, scorer->lanes, scorer->costs, scorer->lanes, scorer->by_frame,
-                                 scorer->by_frame_stride);
 }
 
 static void enter_block(block_scorer *scorer, size_t frame) {
@@ -79,9 +110,8 @@ static void score_distrib(block_scorer *scorer, int32_t distrib) {
 }
 
 static inline float distrib_cost(block_scorer *scorer, int32_t distrib, size_t lane) {
-    if (!scorer->base.selective) return scorer->by_frame[lane * scorer->by_frame_stride + (size_t)distrib];
     if (scorer->distrib_stamps[distrib] != scorer->stamp) score_distrib(scorer, distrib);
-    return scorer->costs[(size_t)distrib * scorer->lanes + lane];
+    return costs_of(scorer, distrib)[lane];
 }
 
 static const float *score_frame(eg_scorer *base, size_t frame, const int32_t *active, size_t active_count) {
@@ -89,7 +119,7 @@ static const float *score_frame(eg_scorer *base, size_t frame, const int32_t *ac
     if (frame - scorer->first >= scorer->count) enter_block(scorer, frame);
     const size_t lane = frame - scorer->first;
     const eg_hmm_table *table = scorer->table;
-    if (!table && !base->selective) return scorer->by_frame + lane * scorer->by_frame_stride;
+    if (!base->selective) return scorer->by_frame + lane * scorer->by_frame_stride;
     for (size_t i = 0; i < (active ? active_count : base->senones); i++) {
         const int32_t senone = active ? active[i] : (int32_t)i;
         float cost = table ? 0 : distrib_cost(scorer, senone, lane);
@@ -119,16 +149,41 @@ eg_scorer *eg_block_scorer_new(const eg_mixtures *mixtures, const eg_hmm_table *
                              g_new0(const eg_matrix *, mixtures->feature_count),
                              lanes,
                              .terms_size = eg_terms(mixtures->largest_dim) * lanes,
-                             .by_frame_stride =
-                                 eg_padded(mixtures->distrib_count) | EG_LANES, /* odd, to spread over the cache */
+                             .rows = g_new(uint32_t, mixtures->distrib_count),
+                             .is_wanted = g_new0(bool, mixtures->distrib_count),
                              .book_stamps = g_new0(uint32_t, mixtures->book_count),
                              .distrib_stamps = g_new0(uint32_t, mixtures->distrib_count),
                              .book_densities = g_new0(float *, mixtures->book_count)};
+    for (size_t row = 0; row < mixtures->distrib_count; row++)
+        scorer->rows[mixtures->distribs_by_book[row]] = (uint32_t)row;
     const bool ok = (scorer->terms = eg_alloc(mixtures->space_count, scorer->terms_size * sizeof(float), err)) &&
                     (scorer->costs = eg_alloc(mixtures->distrib_count, lane_bytes, err)) &&
                     (scorer->densities = eg_alloc(density_rows(mixtures, selective), lane_bytes, err)) &&
-                    (selective || (scorer->by_frame = eg_alloc(scorer->by_frame_stride, lane_bytes, err)));
+                    (scorer->sums = eg_alloc(EG_LANES, lane_bytes, err));
     return ok ? eg_ref(scorer) : NULL;
+}
+
+/* Finds the distributions that the senones have. A table only grows, so this holds until there are more senones. */
+static bool plan_dense(block_scorer *scorer, size_t senones, GError **err) {
+    const eg_hmm_table *table = scorer->table;
+    const size_t streams = table ? table->stream_count : 1;
+    const size_t stride = eg_padded(senones) | EG_LANES; /* odd, to spread over the cache */
+    float *by_frame = eg_alloc(stride, scorer->lanes * sizeof *by_frame, err);
+    if (!by_frame) return false;
+    g_free(scorer->by_frame);
+    scorer->by_frame = by_frame;
+    scorer->by_frame_stride = stride;
+    scorer->parts = g_renew(const float *, scorer->parts, senones *streams);
+    bool are_rows = !table;
+    for (size_t i = 0; i < senones * streams; i++) {
+        const int32_t senone = (int32_t)(i / streams);
+        const int32_t distrib = table ? eg_senone_distrib(table, senone, i % streams) : senone;
+        scorer->is_wanted[scorer->rows[distrib]] = true;
+        scorer->parts[i] = costs_of(scorer, distrib);
+        are_rows &= scorer->rows[distrib] == i;
+    }
+    if (are_rows) g_clear_pointer(&scorer->parts, g_free);
+    return true;
 }
 
 bool eg_block_scorer_start(eg_scorer *base, const eg_matrix *const *features, GError **err) {
@@ -136,6 +191,8 @@ bool eg_block_scorer_start(eg_scorer *base, const eg_matrix *const *features, GE
     const size_t senones = scorer->table ? eg_senone_count(scorer->table) : scorer->mixtures->distrib_count;
     if (!eg_mixtures_check_features(scorer->mixtures, features, err) ||
         !eg_reserve(&scorer->frame, &scorer->frame_capacity, senones, sizeof(float), err))
+        return false;
+    if (!base->selective && (!scorer->by_frame || senones != base->senones) && !plan_dense(scorer, senones, err))
         return false;
     memcpy(scorer->features, features, scorer->mixtures->feature_count * sizeof *features);
     base->frames = features[0]->rows;

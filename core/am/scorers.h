@@ -9,7 +9,7 @@
 enum { EG_DENSE_BLOCK = 64, EG_SELECTIVE_BLOCK = 32 };
 
 /* Scores `block` (padded) frames at a time. A selective scorer does so only for the codebooks that are asked for;
- * otherwise it scores them all. Without `senones`, each distribution is a senone. */
+ * otherwise it scores all that the senones have. Without `senones`, each distribution is a senone. */
 eg_scorer *eg_block_scorer_new(const eg_mixtures *mixtures, const eg_hmm_table *senones, size_t block, bool selective,
                                GError **err);
 

@@ -11,7 +11,7 @@ enum { STRETCH = 32, WINDOW = STRETCH + EG_LOOKAHEAD_FRAMES };
 typedef struct {
     eg_scorer base;
     const eg_phone_models *models;
-    eg_scorer *states;
+    eg_scorer *states[EG_MAX_STREAMS]; /* by stream */
     float weight;
     size_t first, count; /* the stretch in `betas` */
     size_t scored;       /* `emissions` has the frames before this, each at its number modulo WINDOW */
@@ -21,7 +21,7 @@ typedef struct {
 static void clear_lookahead(void *object) {
     lookahead *self = object;
     eg_unref(self->models);
-    eg_unref(self->states);
+    for (size_t i = 0; i < EG_MAX_STREAMS; i++) eg_unref(self->states[i]);
     g_free(self->emissions);
 }
 
@@ -51,16 +51,26 @@ static void step_back(const lookahead *self, size_t frame) {
     for (size_t s = 0; s < states; s++) betas[s] -= least;
 }
 
+static void score_states(lookahead *self, size_t frame) {
+    const size_t states = self->models->state_count;
+    float *emissions = memset(self->emissions + frame % WINDOW * states, 0, states * sizeof *emissions);
+    eg_scorer **scorer = self->states;
+    self->base.evaluated = 0;
+    for (const eg_phone_models *stream = self->models; stream; stream = stream->next_stream, scorer++) {
+        const float *costs = (*scorer)->score(*scorer, frame, NULL, 0), weight = stream->stream_weight;
+#pragma omp simd
+        for (size_t s = 0; s < states; s++) emissions[s] += weight * costs[s];
+        self->base.evaluated += (*scorer)->evaluated;
+    }
+}
+
 static void enter_stretch(lookahead *self, size_t frame) {
     const size_t states = self->models->state_count, first = frame - frame % STRETCH,
                  end = MIN(first + WINDOW, self->base.frames);
     if (first < self->first || self->scored < first) self->scored = first;
-    for (; self->scored < end; self->scored++)
-        memcpy(self->emissions + self->scored % WINDOW * states,
-               self->states->score(self->states, self->scored, NULL, 0), states * sizeof(float));
+    for (; self->scored < end; self->scored++) score_states(self, self->scored);
     self->first = first;
     self->count = STRETCH;
-    self->base.evaluated = self->states->evaluated;
     memset(betas_at(self, end - 1), 0, states * sizeof(float));
     for (size_t t = end - 1; t-- > first;) step_back(self, t);
 }
@@ -81,9 +91,10 @@ eg_scorer *eg_phone_lookahead_new(const eg_phone_models *models, double weight, 
     eg_auto lookahead *self = eg_object_new(sizeof *self, clear_lookahead);
     *self =
         (lookahead){{.senones = models->senone_count, .score = score_ahead}, eg_ref(models), .weight = (float)weight};
-    if (!(self->states = eg_block_scorer_new(models->mixtures, NULL, EG_DENSE_BLOCK, false, err)) ||
-        !(self->emissions = eg_alloc((2 * WINDOW + 1) * row + models->senone_count, sizeof(float), err)))
-        return NULL;
+    eg_scorer **scorer = self->states;
+    for (const eg_phone_models *stream = models; stream; stream = stream->next_stream)
+        if (!(*scorer++ = eg_block_scorer_new(stream->mixtures, NULL, EG_DENSE_BLOCK, false, err))) return NULL;
+    if (!(self->emissions = eg_alloc((2 * WINDOW + 1) * row + models->senone_count, sizeof(float), err))) return NULL;
     self->betas = self->emissions + WINDOW * row;
     self->onward = self->betas + WINDOW * row;
     self->by_senone = self->onward + row;
@@ -92,8 +103,9 @@ eg_scorer *eg_phone_lookahead_new(const eg_phone_models *models, double weight, 
 
 bool eg_phone_lookahead_start(eg_scorer *base, const eg_matrix *const *features, GError **err) {
     lookahead *self = (lookahead *)base;
-    if (!eg_block_scorer_start(self->states, features, err)) return false;
-    base->frames = self->states->frames;
+    for (size_t i = 0; i < EG_MAX_STREAMS && self->states[i]; i++)
+        if (!eg_block_scorer_start(self->states[i], features, err)) return false;
+    base->frames = features[0]->rows;
     self->first = self->count = self->scored = 0;
     return true;
 }

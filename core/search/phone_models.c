@@ -54,10 +54,12 @@ static void assign(GArray *members, const eg_matrix *means) {
     }
 }
 
-/* The Gaussians of the senones' stream that lie in the same space as `like`. */
+/* The Gaussians of the senones' stream that lie in the same space as `like`. Senones that follow each other
+ * in one codebook add their weights, so that tied mixtures give each Gaussian once. */
 static GArray *members_of(const eg_hmm_table *table, const GArray *senones, size_t stream, const eg_codebook *like) {
     const eg_distrib_set *set = eg_system_distribs(table->system);
     GArray *members = g_array_new(false, false, sizeof(member));
+    const eg_codebook *last_book = NULL;
     for (size_t i = 0; i < senones->len; i++) {
         const eg_distrib *distrib =
             eg_distrib_at(set, eg_senone_distrib(table, g_array_index(senones, int32_t, i), stream));
@@ -65,12 +67,17 @@ static GArray *members_of(const eg_hmm_table *table, const GArray *senones, size
         if (book->feature != like->feature || book->tied_class != like->tied_class ||
             book->means->cols != like->means->cols)
             continue;
-        for (size_t g = 0; g < book->means->rows; g++) {
-            const member added = {eg_row(book->means, g), eg_row(book->variances, g),
-                                  (distrib->frames + 1) * distrib->weights->data[g]};
-            if (added.weight > 0) g_array_append_val(members, added);
-        }
+        const size_t count = book->means->rows;
+        for (size_t g = 0; book != last_book && g < count; g++)
+            g_array_append_vals(members, &(member){eg_row(book->means, g), eg_row(book->variances, g)}, 1);
+        last_book = book;
+        member *own = &g_array_index(members, member, members->len - count);
+        for (size_t g = 0; g < count; g++) own[g].weight += (distrib->frames + 1) * distrib->weights->data[g];
     }
+    guint kept = 0;
+    for (const member *each = (member *)members->data, *end = each + members->len; each < end; each++)
+        if (each->weight > 0) g_array_index(members, member, kept++) = *each;
+    g_array_set_size(members, kept);
     return members;
 }
 
@@ -134,12 +141,17 @@ static GPtrArray *senones_by_state(const eg_hmm_table *table) {
 static void clear_models(void *object) {
     eg_phone_models *models = object;
     eg_unref(models->mixtures);
+    eg_unref(models->next_stream);
     g_free(models->first_states);
     g_free(models->state_of);
 }
 
 eg_phone_models *eg_phone_models_new(const eg_lexicon *lexicon, GError **err) {
-    return eg_phone_models_of_stream(lexicon->table, 0, err);
+    eg_auto eg_phone_models *first = NULL;
+    eg_phone_models **link = &first;
+    for (size_t stream = 0; stream < lexicon->table->stream_count; stream++, link = &(*link)->next_stream)
+        if (!(*link = eg_phone_models_of_stream(lexicon->table, stream, err))) return NULL;
+    return eg_ref(first);
 }
 
 eg_phone_models *eg_phone_models_of_stream(const eg_hmm_table *table, size_t stream, GError **err) {
@@ -147,6 +159,7 @@ eg_phone_models *eg_phone_models_of_stream(const eg_hmm_table *table, size_t str
     g_autoptr(GPtrArray) states = senones_by_state(table);
     eg_auto eg_distrib_set *small = new_set_like(eg_system_codebooks(table->system));
     eg_auto eg_phone_models *models = eg_object_new(sizeof *models, clear_models);
+    models->stream_weight = table->stream_weights[stream];
     models->senone_count = eg_senone_count(table);
     models->first_states = g_new0(uint32_t, states->len / EG_MAX_STATES + 1);
     models->state_of = memset(g_new(int32_t, models->senone_count), UNUSED, models->senone_count * sizeof(int32_t));

@@ -107,6 +107,18 @@ static void mixture_cost(size_t rows, size_t cols, const float *weights, const f
     }
 }
 
+static void shared_costs(size_t count, size_t rows, size_t cols, const float *weights, const float *values,
+                         const float *peak, float *costs) {
+    enum { BATCH = 4 * TILE_ROWS }; /* whose sums stay in the nearest cache */
+    for (size_t first = 0; first < count; first += BATCH) {
+        const size_t batch = MIN(BATCH, count - first);
+        product(batch, rows, cols, weights + first * rows, rows, values, cols, costs, cols);
+        for (size_t i = 0; i < batch; i++, costs += cols)
+            for (size_t j = 0; j < cols; j += WIDTH)
+                store(costs + j, -load(peak + j) - logarithm(load(costs + j) + 1e-37F));
+    }
+}
+
 static void mixture_shares(size_t rows, size_t cols, const float *weights, float *values, const float *scale) {
     for (size_t j = 0; j < cols; j += WIDTH) {
         floats sum = broadcast(1e-37F);
@@ -117,6 +129,14 @@ static void mixture_shares(size_t rows, size_t cols, const float *weights, float
             const floats share = broadcast(weights[i]) * load(values + i * cols + j);
             store(values + i * cols + j, (floats)((ints)share & (share > negligible)) * factor);
         }
+    }
+}
+
+static void weighted_sum(size_t length, size_t count, const float *weights, const float *const *rows, float *out) {
+    for (size_t i = 0; i < length; i += WIDTH) {
+        floats sum = {0};
+        for (size_t k = 0; k < count; k++) sum += weights[k] * load(rows[k] + i);
+        store(out + i, sum);
     }
 }
 
@@ -250,6 +270,8 @@ const eg_kernels G_PASTE(eg_kernels_, EG_ISA) = {.name = G_STRINGIFY(EG_ISA),
                                                  .transpose = transpose,
                                                  .exp_from_peak = exp_from_peak,
                                                  .mixture_cost = mixture_cost,
+                                                 .shared_costs = shared_costs,
+                                                 .weighted_sum = weighted_sum,
                                                  .mixture_shares = mixture_shares,
                                                  .square = square,
                                                  .scaled_difference = scaled_difference,

@@ -38,6 +38,10 @@ typedef struct {
     void (*mixture_cost)(size_t rows, size_t cols, const float *weights, const float *values, const float *peak,
                          float *cost);
 
+    /* The same for `count` mixtures of the same values, as one product. Each has a row of weights, and one of costs. */
+    void (*shared_costs)(size_t count, size_t rows, size_t cols, const float *weights, const float *values,
+                         const float *peak, float *costs);
+
     /* Or posteriors: values[i][j] becomes column j's share of weights[i] values[i][j], times scale[j]. */
     void (*mixture_shares)(size_t rows, size_t cols, const float *weights, float *values, const float *scale);
 
@@ -61,6 +65,9 @@ typedef struct {
     /* For each span, the sum of weights[members[i]] values[i]. Members rise within a span. */
     void (*span_sums)(size_t count, const eg_weighted_span *spans, const uint32_t *members, const float *values,
                       float *sums);
+
+    /* out[i] = the sum over k < count of weights[k] rows[k][i], for a padded length. */
+    void (*weighted_sum)(size_t length, size_t count, const float *weights, const float *const *rows, float *out);
 
     /* squares[i] = values[i]^2, for a padded count. */
     void (*square)(size_t count, const float *values, float *squares);
