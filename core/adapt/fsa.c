@@ -205,11 +205,45 @@ static bool keep_estimate(const estimator *work, eg_matrix **matrix, GError **er
     return better != NULL;
 }
 
+/* Updates a part's block of `whole`, and adds its report. The form reported is the simplest that any part took. */
+static bool update_part(const eg_fsa *fsa, const eg_fsa *part, const eg_tally *tally, const eg_fsa_opts *opts,
+                        const eg_matrix *start, eg_matrix *whole, eg_fsa_report *report, const eg_run *run,
+                        GError **err) {
+    eg_auto eg_matrix *first = NULL;
+    eg_auto eg_matrix *block = NULL;
+    const eg_tally own = eg_fsa_part_tally(part, tally);
+    eg_fsa_report made;
+    if (!eg_fsa_block(fsa, part, start, &first, err) || !eg_fsa_block(fsa, part, whole, &block, err) ||
+        !eg_fsa_update(part, &own, opts, first, &block, &made, run, err))
+        return false;
+    for (size_t i = 0; i < part->dim; i++) {
+        memcpy(eg_row(whole, part->first + i) + part->first, eg_row(block, i), part->dim * sizeof(float));
+        eg_row(whole, part->first + i)[fsa->dim] = eg_row(block, i)[part->dim];
+    }
+    report->before += made.before;
+    report->after += made.after;
+    report->log_det += made.log_det;
+    if (report->form == EG_FSA_NONE || (made.form != EG_FSA_NONE && made.form > report->form))
+        report->form = made.form, report->note = made.note;
+    return true;
+}
+
+static bool update_parts(const eg_fsa *fsa, const eg_tally *tally, const eg_fsa_opts *opts, const eg_matrix *start,
+                         eg_matrix **matrix, eg_fsa_report *report, const eg_run *run, GError **err) {
+    g_autofree double *present = eg_fsa_square(fsa, *matrix, err);
+    eg_auto eg_matrix *whole = present ? eg_matrix_from_doubles(present, fsa->dim, fsa->dim + 1, err) : NULL;
+    for (size_t i = 0; whole && i < fsa->parts->len; i++)
+        if (!update_part(fsa, fsa->parts->pdata[i], tally, opts, start, whole, report, run, err)) return false;
+    if (whole && report->form != EG_FSA_NONE) eg_assign(matrix, whole);
+    return whole != NULL;
+}
+
 bool eg_fsa_update(const eg_fsa *fsa, const eg_tally *tally, const eg_fsa_opts *opts, const eg_matrix *start,
                    eg_matrix **matrix, eg_fsa_report *report, const eg_run *run, GError **err) {
     if (!eg_check_options(eg_fsa_spec, opts, err) || (tally && !eg_tally_check(tally, &fsa->shape, err))) return false;
     *report = (eg_fsa_report){eg_fsa_frames(tally), .form = EG_FSA_NONE, .note = "no frames"};
     if (!tally || !(report->frames > 0)) return true;
+    if (fsa->parts) return update_parts(fsa, tally, opts, start, matrix, report, run, err);
     g_auto(estimator) work = {fsa, tally, opts, fsa->dim, fsa->dim + 1, (fsa->dim + 1) * (fsa->dim + 1)};
     double start_log_det = 0, after = 0, log_det = 0;
     if (!pose(&work, start, *matrix, &start_log_det, err) ||

@@ -5,6 +5,8 @@
  * in sums of the Gaussian's semi-tied class. They are sums of x, whichever matrix the frames came through, so those
  * gathered under different matrices can be added, and an estimate replaces the speaker's matrix.
  *
+ * If the codebooks see ranges of y, as streams do, each range is a part with sums of its own, and A is block-diagonal.
+ *
  * A NULL matrix is the identity. Any number of threads may share an eg_fsa. */
 #pragma once
 
@@ -18,9 +20,14 @@ typedef struct {
     GArray *classes;       /* as in book_classes.h */
     GPtrArray *transforms; /* by class: its semi-tied matrix, or NULL */
     eg_tally_shape shape;
+    /* Either NULL, or an eg_fsa for each range. Then there are no classes, and a tally is those of the parts in turn.
+     */
+    GPtrArray *parts;
+    size_t first, first_sum; /* where a part lies in the whole: in y, and in a tally */
 } eg_fsa;
 
-/* `feature` may be NULL if the codebooks have only one. */
+/* `feature` is that of codebooks, or else the source of split steps that make theirs. It may be NULL if they have only
+ * one. */
 eg_fsa *eg_fsa_new(const eg_system *system, const char *feature, GError **err);
 
 /* A new tally, from posteriors whose frames all came through the matrix `present`. eg_tally_merge adds tallies. */
@@ -37,8 +44,16 @@ static inline double *eg_fsa_triangles(const eg_fsa *fsa, const eg_tally *tally)
     return eg_fsa_linear(fsa, tally, fsa->class_count);
 }
 
+/* A part's share of the whole's tally, which it borrows. */
+static inline eg_tally eg_fsa_part_tally(const eg_fsa *part, const eg_tally *whole) {
+    return (eg_tally){.shape = part->shape, .sums = whole->sums + part->first_sum};
+}
+
 /* For g_free: [A b] over a last row [0 1], so that such matrices can be multiplied and inverted. */
 double *eg_fsa_square(const eg_fsa *fsa, const eg_matrix *matrix, GError **err);
+
+/* The block of a whole matrix that is a part's, in *block; NULL for NULL. Fails if its rows reach outside the block. */
+bool eg_fsa_block(const eg_fsa *whole, const eg_fsa *part, const eg_matrix *matrix, eg_matrix **block, GError **err);
 
 typedef enum { EG_FSA_FULL, EG_FSA_BLOCK, EG_FSA_DIAGONAL, EG_FSA_BIAS, EG_FSA_NONE } eg_fsa_form;
 

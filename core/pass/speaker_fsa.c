@@ -9,8 +9,7 @@ eg_fsa *eg_fsa_of(const eg_system *system, GError **err) {
     const eg_pipeline *pipeline = eg_system_features(system)->pipeline;
     const eg_node *step = eg_pipeline_reader(pipeline, EG_READS_FSA, err);
     if (!step) return NULL;
-    if (eg_pipeline_find(pipeline, step->name) != step ||
-        eg_symbols_find(eg_system_codebooks(system)->feature_names, step->name) < 0)
+    if (eg_pipeline_find(pipeline, step->name) != step)
         return eg_fail_null(
             err, EG_ESTATE,
             "no codebook models the result of the FSA step, %s; make FSA the last step to their feature", step->name);
