@@ -3,6 +3,7 @@
 #include "core/base/binary.h"
 #include "core/base/file.h"
 #include "core/lm/formats.h"
+#include "core/lm/sphinx_lm.h"
 
 #include <math.h>
 
@@ -131,6 +132,10 @@ static eg_trie *read_trie(const char *path, const char *encoding, const eg_run *
     if (eg_is_binary(bytes))
         return regular ? eg_trie_load(path, err)
                        : eg_fail_null(err, EG_EIO, "%s: the binary form is mapped, so it must be a plain file", path);
+    if (eg_is_sphinx_lm(bytes)) {
+        g_autoptr(GBytes) binary = bytes;
+        if (!(bytes = eg_sphinx_lm_to_arpa(binary, path, run, err))) return NULL;
+    }
     const bool gzipped = g_bytes_get_size(bytes) > 2 && memcmp(g_bytes_get_data(bytes, NULL), "\x1f\x8b", 2) == 0;
     eg_auto eg_text *text =
         gzipped ? eg_text_open(path, encoding, err) : eg_text_from_bytes(bytes, path, encoding, err);

@@ -14,7 +14,7 @@
 
 typedef struct eg_ngram eg_ngram;
 
-/* Reads ARPA, plain or gzipped, or maps the binary form. `encoding` is as for eg_text_open. */
+/* Reads ARPA, plain or gzipped, or a Sphinx binary; or maps the binary form. `encoding` is as for eg_text_open. */
 eg_ngram *eg_ngram_open(const char *path, const char *encoding, const eg_run *run, GError **err);
 
 bool eg_ngram_save(const eg_ngram *ngram, const char *path, GError **err);                     /* the binary form */
