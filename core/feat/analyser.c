@@ -36,7 +36,7 @@ static fftwf_complex *transform_in(const eg_analyser *analyser, float *scratch) 
 
 eg_analyser *eg_analyser_new(size_t window, const eg_step_params *params) {
     size_t half = 1;
-    while (2 * half < window) half *= 2;
+    while (2 * half < MAX(window, params->points)) half *= 2;
     eg_analyser *analyser = eg_object_new(sizeof *analyser, clear_analyser);
     *analyser = (eg_analyser){window,
                               half,

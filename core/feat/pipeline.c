@@ -42,6 +42,9 @@ static void describe_values(GString *text, const eg_opt *rows, const eg_step_par
         switch (row->kind) {
         case EG_INT:
         case EG_CHOICE: g_string_append_printf(text, " %d", *(const int *)field); break;
+        case EG_SIZE:
+            if (*(const size_t *)field > 0) g_string_append_printf(text, " %zu", *(const size_t *)field);
+            break;
         case EG_BOOL: g_string_append_printf(text, " %d", *(const bool *)field); break;
         case EG_REAL: g_string_append_printf(text, " %a", *(const double *)field); break;
         case EG_TIME: g_string_append_printf(text, " %a %d", time->value, time->in_seconds); break;

@@ -173,7 +173,7 @@ const eg_step_type eg_audio_steps[] = {
      "fs spectrum FFT ADC 20ms",
      1,
      WINDOW,
-     ROWS(ANALYSIS),
+     ROWS(ANALYSIS, {"-fftN", EG_SIZE, PARAM(points), 0, LONGEST_WINDOW, "pad it to at least this many samples"}),
      {TEN_MS},
      .prepare = prepare_spectrum,
      spectrum},

@@ -2,6 +2,7 @@
 #include "core/feat/internal.h"
 
 #include "core/base/text.h"
+#include "core/feat/denoise.h"
 
 #include <math.h>
 
@@ -163,6 +164,19 @@ static void plp(const eg_step *step, const eg_block *block) {
     }
 }
 
+static bool prepare_denoise(eg_step *step, GError **err) {
+    step->scratch = EG_DENOISE_STATE * step->out.cols;
+    return step->in->kind != EG_SAMPLES ||
+           eg_fail(err, EG_ETYPE, "the source must hold energies, as melscale makes, but it holds samples");
+}
+
+static void denoise(const eg_step *step, const eg_block *block) {
+    const size_t bands = step->out.cols;
+    for (size_t t = 0; t < block->count; t++)
+        eg_denoise_frame(bands, block->in[0] + t * bands, block->first + t == 0, block->scratch,
+                         block->out + t * bands);
+}
+
 const eg_step_type eg_spectrum_steps[] = {
     {"melscale",
      "The energies in triangular bands, evenly spaced on the mel scale.",
@@ -185,4 +199,6 @@ const eg_step_type eg_spectrum_steps[] = {
      {EG_MEL_DEFAULTS, .order = 12, .count = 13},
      .prepare = prepare_plp,
      plp},
+    {"denoise", "Suppress slowly changing noise in the energies of bands, as CMU Sphinx does. It comes before log.",
+     "fs denoise CLEAN MEL", 1, .prepare = prepare_denoise, denoise},
     {0}};
