@@ -19,3 +19,4 @@ include core/graph/local.mk
 include core/search/local.mk
 include core/adapt/local.mk
 include core/channel/local.mk
+include core/import/local.mk
