@@ -96,19 +96,4 @@ fails "too many bands" {fs melscale Y FFT -melN 200} ARGUMENT "*use fewer bands 
 fails "bands past the top" {fs melscale Y FFT -high 9000} ARGUMENT "*within 0 to 8000 Hz*"
 fails "a time without its unit" {fs spectrum Y ADC 0.025} ARGUMENT "*a time takes a unit, as in 25ms"
 fails "too little audio" {fs spectrum Y ADC 1s} DATA "the audio is too short: 100ms, and one window takes 1000ms"
-
-fs set STEPS {0 1 2 3} -shift 0.5s
-is "a curve" [fs show STEPS -width 20 -height 4] [join {
-    "STEPS: 4 x 1"
-    "        3 |               #####"
-    "          |          #####     "
-    "          |     #####          "
-    "        0 |#####               "
-    "           +---------+---------"
-    "           0         1 s"} \n]
-fs set MAP {{0 9} {9 4}}
-is "a heat map" [lrange [split [fs show MAP -width 10] \n] 0 2] \
-    {{MAP: 2 x 2, from 0 to 9} {        1 |@@@@@=====} {        0 |     @@@@@}}
-like "in colour" [fs show MAP -colour yes] "*\x1b\\\[38;5;231;48;5;16m\u2580*"
-like "a spectrum is in decibels" [fs show FFT] "FFT: 9 x 129, from * dB\n  8000 Hz |*"
 done

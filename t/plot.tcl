@@ -3,6 +3,10 @@ source [file dirname [info script]]/lib/tap.tcl
 source [file dirname [info script]]/lib/pictures.tcl
 
 is "the drawing code is not read at start-up" [info procs ::egret::picture::*] {}
+proc added {} {lmap type [types] {lsort [dict keys [dict get [egret::describeType $type] tclMethods]]}}
+set before [added]
+like "but help knows it" [help egret::plot] "*-xlabel*-file*"
+is "and every method had a stand-in" [added] $before
 is "points stand where the axes say" [drawn egret::plot {a {{0 0} {5 10}} b {{10 5}}} -style points -xrange {0 10} \
     -yrange {0 10} -xlabel time -xunit s -ylabel WER -yunit % -title Errors -width 34 -height 10] [join {
     "Errors"

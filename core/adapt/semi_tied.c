@@ -197,7 +197,7 @@ static bool apply(const estimator *work, GError **err) {
 }
 
 bool eg_semi_tied_update(const eg_semi_tied *self, const eg_tally *tally, const eg_semi_tied_opts *opts,
-                         eg_semi_tied_report *report, const eg_run *run, GError **err) {
+                         eg_semi_tied_report *report, GPtrArray *applied, const eg_run *run, GError **err) {
     if (!eg_check_options(eg_semi_tied_spec, opts, err) || !eg_tally_check(tally, &self->shape, err)) return false;
     g_autofree size_t *owners = g_new(size_t, self->class_count);
     g_autofree estimate *estimates = g_new0(estimate, self->class_count);
@@ -218,6 +218,9 @@ bool eg_semi_tied_update(const eg_semi_tied *self, const eg_tally *tally, const 
         report->log_det += of->log_det * of->frames / report->frames;
     }
     ok = ok && (report->transforms == 0 || apply(&work, err));
+    for (size_t book = 0; ok && book < self->codebooks->books->len; book++)
+        g_ptr_array_add(applied,
+                        self->classes[book] < 0 ? NULL : eg_ref(estimates[owners[self->classes[book]]].matrix));
     for (size_t class = 0; class < self->class_count; class ++) eg_unref(estimates[class].matrix);
     return ok;
 }

@@ -51,6 +51,6 @@ typedef struct {
 extern const eg_opt eg_semi_tied_fields[];
 
 /* Estimates the transforms, and moves the system under them. Classes with too few frames share one transform, or
- * stay as they are if even together they have too few. */
+ * stay as they are if even together they have too few. `applied` gets, by codebook, a reference to its A or NULL. */
 bool eg_semi_tied_update(const eg_semi_tied *self, const eg_tally *tally, const eg_semi_tied_opts *opts,
-                         eg_semi_tied_report *report, const eg_run *run, GError **err);
+                         eg_semi_tied_report *report, GPtrArray *applied, const eg_run *run, GError **err);

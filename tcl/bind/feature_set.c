@@ -65,10 +65,28 @@ static bool set_steps(eg_call *c) {
         eg_tcl_put(dict, "sources", sources);
         eg_tcl_put(dict, "coeffN", eg_tcl_size(node->form.cols));
         eg_tcl_put(dict, "shift", Tcl_NewDoubleObj(node->form.shift));
+        eg_tcl_put(dict, "rate", Tcl_NewDoubleObj(node->form.rate));
         eg_tcl_put(dict, "problem", eg_tcl_text(node->problem ? node->problem->message : ""));
         eg_tcl_append(steps, dict);
     }
     return eg_return(c, steps);
+}
+
+static bool set_response(eg_call *c) {
+    const eg_pipeline *pipeline = pipeline_of(c);
+    const eg_node *node = eg_pipeline_need(pipeline, c->arg[0].text, c->err);
+    if (!node) return false;
+    const eg_form *form = node->source_count == 1 ? &pipeline->nodes[*node->sources].form : NULL;
+    if (!form || form->kind != EG_SPECTRUM)
+        return eg_fail(c->err, EG_ETYPE, "%s is not computed from a spectrum", node->name);
+    eg_auto eg_matrix *lines = eg_matrix_new(form->cols, form->cols, c->err);
+    if (!lines) return false;
+    for (size_t bin = 0; bin < form->cols; bin++) eg_row(lines, bin)[bin] = 1;
+    eg_auto eg_feature_set *probe = eg_feature_set_new();
+    return eg_feature_set_put(probe, "lines", lines, form, c->err) &&
+           eg_feature_set_step(probe, node->type, &node->params, "response", (const char *const[]){"lines", NULL},
+                               node->step->matrix, c->run, c->err) &&
+           eg_numbers_return(c, eg_feature_set_need(probe, "response", NULL), false);
 }
 
 static bool set_matrix(eg_call *c) {
@@ -124,7 +142,12 @@ static const eg_method set_methods[] = {
      .example = "fs setDesc {$fes readADC ADC $arg(ADC); $fes adc2mel MEL ADC 25ms}"},
     {"desc", get_description, "The description's script."},
     {"steps", set_steps,
-     "The description's steps: a dict for each, with feature, step, sources, coeffN, shift and problem."},
+     "The description's steps: a dict for each, with feature, step, sources, coeffN, shift, rate and problem."},
+    {"response",
+     set_response,
+     "What a step of the description makes of power 1 at one frequency: a row for each bin of its spectrum.",
+     {{"feature", EG_TEXT, NULL, "the result of a step such as melscale"}},
+     .example = "fs response MEL"},
     {"read", set_read, "Read the description from a file.", {{"file", EG_FILE, NULL, "a script"}}, TRUST},
     {"write", set_write, "Write the description to a file.", {{"file", EG_FILE, NULL, "where"}}},
     {"load",

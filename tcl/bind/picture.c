@@ -2,17 +2,18 @@
 #include "tcl/bind/numbers.h"
 
 #include "core/base/file.h"
+#include "core/search/trellis.h"
 
 #include <math.h>
 
 enum { MAX_PIXELS = 1 << 13 };
-typedef enum { POOL_MEAN, POOL_LOWEST, POOL_HIGHEST, POOL_DECIBELS } pooling;
+typedef enum { POOL_MEAN, POOL_LOWEST, POOL_HIGHEST, POOL_DECIBELS, POOL_MARGIN } pooling;
 
 typedef struct {
     size_t first, end; /* the rows or columns that one pixel covers; none if it lies outside the matrix */
 } cover;
 
-/* A view is {from to pixelN}, where row or column i lies from i to i + 1. It may run backwards. */
+/* A view is {from to pixelN}, where all the rows or columns lie from 0 to 1. It may run backwards. */
 static cover *covers_of(Tcl_Obj *view, size_t size, size_t *count, GError **err) {
     Tcl_Obj **words = NULL;
     double from = 0, to = 0;
@@ -24,10 +25,11 @@ static cover *covers_of(Tcl_Obj *view, size_t size, size_t *count, GError **err)
         return eg_fail_null(err, EG_EARG, "a view is {from to pixelN}, with 1 to %d pixels", MAX_PIXELS);
     *count = (size_t)pixels;
     cover *covers = g_new0(cover, *count);
+    from *= (double)size, to *= (double)size;
     const double step = (to - from) / pixels, half = fabs(step) / 2;
     for (int i = 0; i < pixels; i++) {
         const double middle = from + step * (i + 0.5);
-        if (middle < 0 || middle >= (double)size) continue;
+        if (!(middle >= 0 && middle < (double)size)) continue;
         covers[i] = half <= 0.5 ? (cover){(size_t)middle, (size_t)middle + 1}
                                 : (cover){(size_t)fmax(0, round(middle - half)),
                                           (size_t)fmin((double)size, round(middle + half))};
@@ -35,16 +37,32 @@ static cover *covers_of(Tcl_Obj *view, size_t size, size_t *count, GError **err)
     return covers;
 }
 
-static float pool(const eg_matrix *matrix, cover rows, cover cols, pooling how) {
+/* `floors` has a number to subtract from each row. */
+static float pool(const eg_matrix *matrix, const float *floors, cover rows, cover cols, pooling how) {
     if (rows.first >= rows.end || cols.first >= cols.end) return NAN;
     float lowest = G_MAXFLOAT, highest = -G_MAXFLOAT;
     double sum = 0;
-    for (size_t r = rows.first; r < rows.end; r++)
-        for (const float *x = eg_row(matrix, r) + cols.first; x < eg_row(matrix, r) + cols.end; x++)
-            lowest = MIN(lowest, *x), highest = MAX(highest, *x), sum += *x;
+    for (size_t r = rows.first; r < rows.end; r++) {
+        const float *x = eg_row(matrix, r), least = floors[r];
+#pragma omp simd reduction(min : lowest) reduction(max : highest) reduction(+ : sum)
+        for (size_t k = cols.first; k < cols.end; k++)
+            lowest = MIN(lowest, x[k] - least), highest = MAX(highest, x[k]), sum += x[k];
+    }
     const double mean = sum / (double)((rows.end - rows.first) * (cols.end - cols.first));
     if (how == POOL_DECIBELS) return 10 * log10f(fmaxf((float)mean, 1e-10F));
+    if (how == POOL_MARGIN) return lowest == 0 ? 0 : -lowest;
     return how == POOL_LOWEST ? lowest : how == POOL_HIGHEST ? highest : (float)mean;
+}
+
+static float *floors_of(const eg_matrix *matrix, pooling how) {
+    float *floors = g_new0(float, matrix->rows + 1);
+    for (size_t r = 0; how == POOL_MARGIN && r < matrix->rows; r++) {
+        float lowest = G_MAXFLOAT;
+#pragma omp simd reduction(min : lowest)
+        for (size_t k = 0; k < matrix->cols; k++) lowest = MIN(lowest, eg_row(matrix, r)[k]);
+        floors[r] = lowest;
+    }
+    return floors;
 }
 
 static bool raster(eg_call *c) {
@@ -56,13 +74,13 @@ static bool raster(eg_call *c) {
     g_autofree cover *up = covers_of(c->arg[2].value, by_columns ? matrix->rows : matrix->cols, &height, c->err);
     if (!up) return false;
     g_autofree float *pixels = g_new(float, width *height);
-    const float blank = c->arg[5].given ? (float)c->arg[5].real : -INFINITY;
+    const pooling how = c->arg[3].integer;
+    g_autofree float *floors = floors_of(matrix, how);
     float low = INFINITY, high = -INFINITY;
     for (size_t x = 0; x < width; x++)
         for (size_t y = 0; y < height; y++) {
-            float value =
-                pool(matrix, by_columns ? up[y] : across[x], by_columns ? across[x] : up[y], c->arg[3].integer);
-            if (!isfinite(value) || value <= blank) value = NAN;
+            float value = pool(matrix, floors, by_columns ? up[y] : across[x], by_columns ? across[x] : up[y], how);
+            if (!(fabsf(value) < EG_PRUNED / 2)) value = NAN;
             pixels[y * width + x] = value, low = fminf(low, value), high = fmaxf(high, value);
         }
     Tcl_Obj *result = eg_tcl_list();
@@ -95,13 +113,14 @@ static bool output_bytes(eg_call *c) {
 const eg_method eg_picture_commands[] = {
     {"egret::Raster",
      raster,
-     "Resample a matrix. Returns the pixels as binary floats, line by line, then their lowest and highest value.",
+     "Resample a matrix. Returns the pixels as binary floats, line by line, then their lowest and highest value. Those "
+     "outside the matrix, or on pruned costs, are NaN.",
      {{"matrix", EG_OBJECT, "FMatrix", "the numbers"},
       {"across", EG_VALUE, NULL, "{from to pixelN}: the rows that a line of pixels shows"},
       {"up", EG_VALUE, NULL, "the same for columns and lines"},
-      {"pooling", EG_CHOICE, "mean|lowest|highest|decibels", "what a pixel makes of its numbers"},
-      {"transposed", EG_BOOL, NULL, "whether columns run across instead"},
-      {"blank", EG_REAL, NULL, "pixels up to this value are NaN, like those outside the matrix", EG_OPTIONAL}}},
+      {"pooling", EG_CHOICE, "mean|lowest|highest|decibels|margin",
+       "what a pixel makes of its numbers; margin is the lowest of a row less the lowest of the pixel"},
+      {"transposed", EG_BOOL, NULL, "whether columns run across instead"}}},
     {"egret::Cells",
      cells,
      "Split text into a terminal's cells. An empty cell follows a wide character, and control characters become ?.",

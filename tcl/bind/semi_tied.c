@@ -2,11 +2,13 @@
 
 #include "core/adapt/book_classes.h"
 #include "tcl/bind/estimator.h"
+#include "tcl/bind/numbers.h"
 
 typedef struct {
     eg_estimator base;
-    GArray *classes;   /* NULL for a global transform */
-    eg_symbols *names; /* of the codebooks that they were chosen for */
+    GArray *classes;    /* NULL for a global transform */
+    eg_symbols *names;  /* of the codebooks that they were chosen for */
+    GPtrArray *applied; /* by codebook: its matrix in the last update, or NULL */
 } transformer;
 
 static void forget_classes(transformer *self) {
@@ -17,6 +19,7 @@ static void forget_classes(transformer *self) {
 static void clear_transformer(void *object) {
     eg_estimator_clear(object);
     forget_classes(object);
+    g_ptr_array_unref(((transformer *)object)->applied);
 }
 
 static eg_semi_tied *plan(const eg_estimator *base, GError **err) {
@@ -36,6 +39,7 @@ static bool describe(const eg_estimator *self, eg_tally_shape *shape, GError **e
 static bool create(eg_call *c) {
     transformer *self = c->created = eg_object_new(sizeof *self, clear_transformer);
     self->base = (eg_estimator){eg_ref(c->arg[0].object), .describe = describe};
+    self->applied = g_ptr_array_new();
     return true;
 }
 
@@ -120,12 +124,26 @@ static bool accu(eg_call *c) {
 }
 
 static bool update(eg_call *c) {
-    eg_estimator *self = c->self;
-    eg_auto eg_semi_tied *semi_tied = plan(self, c->err);
+    transformer *self = c->self;
+    eg_auto eg_semi_tied *semi_tied = plan(&self->base, c->err);
     eg_semi_tied_report report;
-    if (!semi_tied || !eg_semi_tied_update(semi_tied, self->tally, c->opts, &report, c->run, c->err)) return false;
-    if (report.transforms > 0) eg_assign(&self->tally, NULL);
+    g_autoptr(GPtrArray) applied = g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref);
+    if (!semi_tied || !eg_semi_tied_update(semi_tied, self->base.tally, c->opts, &report, applied, c->run, c->err))
+        return false;
+    if (report.transforms > 0) eg_assign(&self->base.tally, NULL);
+    g_ptr_array_unref(self->applied);
+    self->applied = g_steal_pointer(&applied);
     return eg_return_report(c, &report);
+}
+
+static bool applied_matrix(eg_call *c) {
+    const transformer *self = c->self;
+    const eg_symbols *names = eg_system_codebooks(self->base.system)->names;
+    const int32_t book = eg_symbols_need(names, c->arg[0].text, "codebook", c->err);
+    if (book < 0) return false;
+    if (self->applied->len != eg_symbols_count(names))
+        return eg_fail(c->err, EG_ESTATE, "there are no transforms for these codebooks; accu and update first");
+    return !self->applied->pdata[book] || eg_numbers_return(c, self->applied->pdata[book], false);
 }
 
 static const accu_opts accu_defaults = {{.silence_weight = 1, .fraction = 1}, .prune = 0.5};
@@ -161,6 +179,11 @@ static const eg_method methods[] = {
      "Estimate the transforms, and move the system's features and means under them. That uses up the statistics.",
      .opts = {eg_semi_tied_spec, &eg_semi_tied_defaults, sizeof eg_semi_tied_defaults}, .returns = eg_semi_tied_fields,
      .example = "st accu labels; st update; egret::reestimate sys labels"},
+    {"matrix",
+     applied_matrix,
+     "The matrix by which the last update transformed what a codebook sees, as a list of rows; empty if there was "
+     "none.",
+     {{"codebook", EG_TEXT, NULL, "its name"}}},
     EG_ESTIMATOR_METHODS("SemiTied"),
     {0}};
 

@@ -8,6 +8,7 @@ namespace eval ::egret {
 # The declarations of all commands, in C or in Tcl, by name.
 proc ::egret::Commands {} {
     variable commands
+    LoadPictures
     dict filter [dict merge [describeCommands] $commands] script {name -} {
         string is lower [string index [namespace tail $name] 0]
     }
@@ -16,6 +17,7 @@ proc ::egret::Commands {} {
 # The declarations of a type's methods, in C or in Tcl, by name; the common ones last.
 proc ::egret::Methods {type} {
     variable methods
+    LoadPictures
     set description [describeType $type]
     set all [dict filter [dict get $description methods] script {- method} {expr {![dict get $method common]}}]
     dict for {name prefix} [dict get $description tclMethods] {

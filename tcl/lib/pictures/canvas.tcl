@@ -3,14 +3,18 @@
 # In colour, a cell holds 2 x 4 braille dots, or two heat pixels as a half block; in plain text, one ASCII character.
 
 namespace eval ::egret::picture {
-    # From low to high: numbers in the terminal's 256 colours, and characters by their weight of ink.
-    variable heatCodes {16 17 53 54 90 126 162 161 197 203 209 215 221 227 229 231}
-    variable signedCodes {20 26 33 75 117 153 195 231 224 217 210 203 196 160 124}
-    variable heatCharacters [split { .:-=+*#%@} ""] signedCharacters [split {W=~- .+*#} ""]
+    # For each palette, from low to high: characters by their weight of ink, and numbers in the terminal's 256 colours.
+    variable shades {
+        heat   {{{ } . : - = + * # % @} {16 17 53 54 90 126 162 161 197 203 209 215 221 227 229 231}}
+        counts {{{ } . : - = + * %} {231 230 223 222 215 214 208 202}}
+        depths {{. : - = + * # @} {195 153 117 75 39 33 26}}
+        signed {{W = ~ - { } . + * #} {20 26 33 75 117 153 195 231 224 217 210 203 196 160 124}}
+    }
     variable markers {* o x + @ % & =}
     # The canvas: its size in cells; whether it is in colour; for each cell, from the top left, its character, its dots,
-    # its colour and its background; and the map from the axes' coordinates to dots.
-    variable columns 0 rows 0 inColour 0 glyphs {} dots {} inks {} papers {} scale {}
+    # its colour, its background, and the background for what is drawn over it; and
+    # the map from the axes' coordinates to dots.
+    variable columns 0 rows 0 inColour 0 glyphs {} dots {} inks {} papers {} backs {} scale {}
 }
 
 proc ::egret::picture::Code {colour} {
@@ -42,18 +46,19 @@ proc ::egret::picture::ToDots {xy} {
     return $result
 }
 
-proc ::egret::picture::Put {column row glyph ink {paper keep}} {
-    namespace upvar ::egret::picture columns columns rows rows glyphs glyphs dots dots inks inks papers papers
+proc ::egret::picture::Put {column row glyph ink {paper ""}} {
+    namespace upvar ::egret::picture columns columns rows rows glyphs glyphs dots dots inks inks papers papers backs backs
     if {$column < 0 || $column >= $columns || $row < 0 || $row >= $rows} return
     set cell [expr {$row * $columns + $column}]
     lset glyphs $cell $glyph
     lset dots $cell 0
     lset inks $cell $ink
-    if {$paper ne "keep"} {lset papers $cell $paper}
+    lset papers $cell [expr {$paper eq "" ? [lindex $backs $cell] : $paper}]
 }
 
 proc ::egret::picture::PutDots {xy ink marker} {
-    namespace upvar ::egret::picture columns columns rows rows glyphs glyphs dots dots inks inks inColour inColour
+    namespace upvar ::egret::picture columns columns rows rows glyphs glyphs dots dots inks inks inColour inColour \
+        papers papers backs backs
     foreach {x y} $xy {
         if {$x < -0.01 || $x > 2 * $columns + 0.01 || $y < -0.01 || $y > 4 * $rows + 0.01} continue
         set x [expr {min(int($x), 2 * $columns - 1)}]
@@ -65,6 +70,7 @@ proc ::egret::picture::PutDots {xy ink marker} {
         set old [expr {[lindex $inks $cell] eq $ink ? [lindex $dots $cell] : 0}]
         lset dots $cell [expr {$old | [lindex {1 8 2 16 4 32 64 128} [expr {$y % 4 * 2 + $x % 2}]]}]
         lset inks $cell $ink
+        lset papers $cell [lindex $backs $cell]
     }
 }
 
@@ -111,7 +117,7 @@ proc ::egret::picture::PaintBar {box ink marker} {
     }
 }
 
-proc ::egret::picture::PutText {column row text ink {paper keep}} {
+proc ::egret::picture::PutText {column row text ink {paper ""}} {
     variable columns
     set cells [Cells [Clip $text $columns]]
     set column [expr {max(0, min($column, $columns - [llength $cells]))}]
@@ -133,6 +139,8 @@ proc ::egret::picture::PaintSpans {layer} {
         set paper [lindex $shades [expr {[incr spanN($row)] % 2}]]
         set cells [Cells $text]
         if {!$inColour && ($room > 1 || $text eq "")} {Put $first $row | ""; incr first; incr room -1}
+        # Part of a number would mislead.
+        if {[llength $cells] > $room} {set cells [Cells [regsub { [\d.]+$} $text ""]]}
         if {[llength $cells] > $room} {
             set cells [lrange $cells 0 [expr {$room - 1 - ([lindex $cells $room] eq "")}]]
         }
@@ -143,33 +151,33 @@ proc ::egret::picture::PaintSpans {layer} {
 
 proc ::egret::picture::HeatShades {layer} {
     variable inColour
-    set ::egret::picture::[lindex {heat signed} [dict get $layer signed]][lindex {Characters Codes} $inColour]
+    variable shades
+    lindex [dict get $shades [dict get $layer palette]] $inColour
 }
 
 # Returns the ends of the colour scale.
 proc ::egret::picture::PaintHeat {layer panel} {
-    namespace upvar ::egret::picture columns columns rows rows inColour inColour glyphs glyphs inks inks papers papers
+    namespace upvar ::egret::picture columns columns rows rows inColour inColour glyphs glyphs inks inks papers papers \
+        backs backs
     lassign [Pixels $layer $panel $columns [expr {$rows << $inColour}]] pixels low high
     binary scan $pixels f* values
     set shades [HeatShades $layer]
     set top [expr {[llength $shades] - 1}]
     set factor [expr {($top + 1) / ($high - $low)}]
-    set values [lmap value $values {
-        if {$value == $value} {lindex $shades [expr {int(max(0, min($top, ($value - $low) * $factor)))}]}
-    }]
-    lassign {} glyphs inks papers
-    for {set end [llength $values]} {$end > 0} {incr end [expr {-$columns << $inColour}]} {
-        set upper [lrange $values $end-$columns $end-1]
-        set start [expr {$end - 2 * $columns}]
-        foreach above $upper below [expr {$inColour ? [lrange $values $start [expr {$start + $columns - 1}]] : ""}] {
-            if {!$inColour} {
-                lappend glyphs [expr {$above eq "" ? " " : "$above"}]
-            } else {
-                lappend glyphs [expr {$above ne "" ? "\u2580" : $below ne "" ? "\u2584" : " "}]
-            }
-            lappend inks [expr {$above eq "" ? $below : $above}]
-            lappend papers [expr {$above eq "" ? "" : $below}]
+    set levels [lmap value $values {expr {$value == $value ? int(max(0, min($top, ($value - $low) * $factor))) : -1}}]
+    for {set cell 0} {$cell < $rows * $columns} {incr cell} {
+        set pixel [expr {(($rows - 1 - $cell / $columns) << $inColour) * $columns + $cell % $columns}]
+        set below [lindex $levels $pixel]
+        if {!$inColour} {
+            if {$below >= 0} {lset glyphs $cell [lindex $shades $below]}
+            continue
         }
+        set above [lindex $levels $pixel+$columns]
+        if {$above < 0 && $below < 0} continue
+        lset glyphs $cell [expr {$above < 0 ? "\u2584" : "\u2580"}]
+        lset inks $cell [lindex $shades [expr {$above < 0 ? $below : $above}]]
+        if {$above >= 0} {lset papers $cell [lindex $shades $below]}
+        lset backs $cell [lindex $shades [expr {max($above, $below)}]]
     }
     list $low $high
 }
@@ -178,7 +186,7 @@ proc ::egret::picture::PaintLayer {layer panel} {
     namespace upvar ::egret::picture columns columns rows rows inColour inColour
     if {[dict get $layer kind] eq "wave"} {set layer [Envelope $layer $panel [expr {2 * $columns}]]}
     dict with layer {}
-    set ink [Code $colour]
+    set ink [expr {$colour eq "ink" && [HeatOf $panel] ne "" && [dict get [HeatOf $panel] palette] eq "counts" ? 16 : [Code $colour]}]
     set marker [Marker $layer]
     switch $kind {
         lines {foreach path $paths {PutDots [Trace [ToDots $path]] $ink $marker}}
@@ -192,7 +200,7 @@ proc ::egret::picture::PaintLayer {layer panel} {
             foreach note $notes {
                 lassign [ToDots [lrange $note 0 1]] x y
                 set text [lindex $note 2]
-                PutText [expr {[Cell $x 2 $columns] - [Widest [list $text]] / 2}] [Cell $y 4 $rows] $text $ink ""
+                PutText [expr {[Cell $x 2 $columns] - [Widest [list $text]] / 2}] [Cell $y 4 $rows] $text $ink
             }
         }
     }
@@ -226,7 +234,7 @@ proc ::egret::picture::CanvasLines {} {
 proc ::egret::picture::Paint {panel width height isColoured} {
     set cellN [expr {$width * $height}]
     variable columns $width rows $height inColour $isColoured glyphs [lrepeat $cellN " "] dots [lrepeat $cellN 0] \
-        inks [lrepeat $cellN ""] papers [lrepeat $cellN ""]
+        inks [lrepeat $cellN ""] papers [lrepeat $cellN ""] backs [lrepeat $cellN ""]
     lassign [dict get $panel x range] left right
     lassign [dict get $panel y range] bottom top
     variable scale [list $left [expr {2 * $width / ($right - $left)}] $top [expr {4 * $height / ($bottom - $top)}]]

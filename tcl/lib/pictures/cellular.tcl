@@ -101,11 +101,15 @@ proc ::egret::picture::Stack {panels inColour width height} {
     return $lines
 }
 
+proc ::egret::picture::TitleLine {title inColour width} {
+    format [expr {$inColour ? "\x1b\[1m%s\x1b\[0m" : "%s"}] [Clip $title $width]
+}
+
 proc ::egret::picture::Cellular {figure inColour width height} {
     dict with figure {}
     set text {}
     if {$title ne ""} {
-        lappend text [format [expr {$inColour ? "\x1b\[1m%s\x1b\[0m" : "%s"}] [Clip $title $width]]
+        lappend text [TitleLine $title $inColour $width]
         incr height -1
     }
     if {!$across} {

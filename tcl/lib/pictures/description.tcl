@@ -4,14 +4,16 @@
 #   panel    title; x and y, its axes; layers; weight, its share of the height, or else lines, a fixed height
 #   axis     label, unit; range, which may run backwards or have {} at an end; names for the places 0, 1, ...;
 #            log, if the coordinates are logarithms; whole, if only integers make sense; bare, for no ticks
-#   layer    kind; name, for the key; colour, a number in the palette or `faint` or `ink`; and by kind:
+#   layer    kind; name, for the key; colour, a number in the palette or faint, ink, or light for use on heat;
+#            and by kind:
 #     lines   paths, each a flat list x y x y ...
 #     points  xy, a flat list; small
 #     bars    boxes, each {x0 x1 y0 y1}
 #     spans   spans, each {from to y text}: labelled stretches of x, one unit high
 #     notes   notes, each {x y text}
-#     heat    matrix, whose rows run along x unless `transposed`; extent, {x0 x1 y0 y1}; pooling and blank, as for Raster;
-#             unit; range or depth, for the colour scale; signed, to centre that on zero. One to a panel, and first
+#     heat    matrix, whose rows run along x unless `transposed`; extent, {x0 x1 y0 y1}; pooling, as for Raster;
+#             unit, whole, and range or depth, for the colour scale; palette, which is heat, counts (from white), depths or
+#             signed (white at zero). One to a panel, and first
 #     wave    matrix, of one column; extent, {x0 x1}
 #
 # Graphs are described in graphs.tcl.
@@ -39,7 +41,27 @@ proc ::egret::picture::Layer {kind args} {
 }
 
 proc ::egret::picture::Heat {matrix extent args} {
-    Layer heat matrix $matrix extent $extent transposed 0 pooling mean blank {} unit "" range {} depth Inf signed 0 {*}$args
+    Layer heat matrix $matrix extent $extent transposed 0 pooling mean unit "" range {} depth Inf palette heat whole 0 {*}$args
+}
+
+# Makes an object that lasts until the picture has been drawn.
+proc ::egret::picture::Scratch {args} {
+    variable drawingLevel
+    uplevel #$drawingLevel [list ::egret::local {*}$args]
+}
+
+proc ::egret::picture::MatrixOf {source} {
+    set matrix [Scratch FMatrix]
+    $matrix := $source
+    return $matrix
+}
+
+# The flat list of the points 0 y0 1 y1 ..., with x counted from `first` by `step`.
+proc ::egret::picture::Numbered {values {first 0} {step 1}} {
+    set xy {}
+    set i -1
+    foreach value $values {lappend xy [expr {$first + $step * [incr i]}] $value}
+    return $xy
 }
 
 proc ::egret::picture::Caption {axis} {
@@ -56,7 +78,13 @@ proc ::egret::picture::Reach {layer} {
         lines - points {
             foreach {x y} [expr {$kind eq "lines" ? [concat {*}$paths] : $xy}] {lappend xs $x; lappend ys $y}
         }
-        bars {foreach box $boxes {lappend xs {*}[lrange $box 0 1]; lappend ys {*}[lrange $box 2 3]}}
+        bars {
+            foreach box $boxes {
+                lassign $box x0 x1 y0 y1
+                lappend xs [expr {$x0 - ($x1 - $x0) / 8.0}] [expr {$x1 + ($x1 - $x0) / 8.0}]
+                lappend ys $y0 $y1
+            }
+        }
         spans {
             foreach span $spans {
                 lassign $span from to y
@@ -66,8 +94,7 @@ proc ::egret::picture::Reach {layer} {
         }
         heat {return [list [lrange $extent 0 1] [lrange $extent 2 3]]}
         wave {
-            set all [list 0 [$matrix configure -rowN] 1]
-            return [list $extent [lmap end {lowest highest} {lindex [Raster $matrix $all {0 1 1} $end 0] 1}]]
+            return [list $extent [lmap end {lowest highest} {lindex [Raster $matrix {0 1 1} {0 1 1} $end 0] 1}]]
         }
     }
     list $xs $ys
@@ -158,21 +185,18 @@ proc ::egret::picture::LogTicks {low high most} {
     return $ticks
 }
 
-# The part of an axis that is in view, in units of a matrix's `size` rows or columns, which lie from `from` to `to`.
-proc ::egret::picture::View {axis from to size pixelN} {
-    list {*}[lmap end [dict get $axis range] {expr {($end - $from) * $size / ($to - $from)}}] $pixelN
+# The part of an axis that is in view, for a matrix that lies from `from` to `to`, as Raster takes it.
+proc ::egret::picture::View {axis from to pixelN} {
+    list {*}[lmap end [dict get $axis range] {expr {($end - $from) / ($to - $from)}}] $pixelN
 }
 
 # A heat layer's pixels, as binary floats from the bottom line up, and the two ends of its colour scale.
 proc ::egret::picture::Pixels {layer panel width height} {
     dict with layer {}
-    set sizes [list [$matrix configure -rowN] [$matrix configure -colN]]
-    if {$transposed} {set sizes [lreverse $sizes]}
-    lassign [Raster $matrix [View [dict get $panel x] {*}[lrange $extent 0 1] [lindex $sizes 0] $width] \
-        [View [dict get $panel y] {*}[lrange $extent 2 3] [lindex $sizes 1] $height] $pooling $transposed {*}$blank] \
-        pixels low high
+    lassign [Raster $matrix [View [dict get $panel x] {*}[lrange $extent 0 1] $width] \
+        [View [dict get $panel y] {*}[lrange $extent 2 3] $height] $pooling $transposed] pixels low high
     set low [expr {max($low, $high - $depth)}]
-    if {$signed} {set low [expr {-[set high [expr {max(-$low, $high)}]]}]}
+    if {$palette eq "signed"} {set low [expr {-[set high [expr {max(-$low, $high)}]]}]}
     if {[llength $range]} {lassign $range low high}
     if {$high - $low <= 1e-6 * abs($high)} {set high [expr {$low + max(1, abs($low))}]}
     list $pixels [expr {double($low)}] [expr {double($high)}]
@@ -181,7 +205,7 @@ proc ::egret::picture::Pixels {layer panel width height} {
 # A wave layer as a lines layer, which goes through the lowest and highest value in each of `width` columns.
 proc ::egret::picture::Envelope {layer panel width} {
     set matrix [dict get $layer matrix]
-    set view [View [dict get $panel x] {*}[dict get $layer extent] [$matrix configure -rowN] $width]
+    set view [View [dict get $panel x] {*}[dict get $layer extent] $width]
     foreach end {lowest highest} {binary scan [lindex [Raster $matrix $view {0 1 1} $end 0] 0] f* $end}
     lassign [dict get $panel x range] from to
     set path {}

@@ -4,8 +4,12 @@
 # the lines of a data block, which the commands refer to by number, and markup is off.
 
 namespace eval ::egret::picture {
-    variable heatPalette {0 '#000004', 1 '#3b0f70', 2 '#8c2981', 3 '#de4968', 4 '#fe9f6d', 5 '#fcfdbf'}
-    variable signedPalette {0 '#2166ac', 1 '#92c5de', 2 '#ffffff', 3 '#f4a582', 4 '#b2182b'}
+    variable palettes {
+        heat   {0 '#000004', 1 '#3b0f70', 2 '#8c2981', 3 '#de4968', 4 '#fe9f6d', 5 '#fcfdbf'}
+        counts {0 '#ffffff', 1 '#fdd0a2', 2 '#fd8d3c', 3 '#e6550d'}
+        depths {0 '#f0f4fa', 1 '#c6dbef', 2 '#6baed6', 3 '#2171b5'}
+        signed {0 '#2166ac', 1 '#92c5de', 2 '#ffffff', 3 '#f4a582', 4 '#b2182b'}
+    }
     # Of the script being written: its texts, its data blocks and its temporary files.
     variable texts {} blocks {} temporaries {}
     # About how many pixels a character takes.
@@ -42,26 +46,34 @@ proc ::egret::picture::Rgb {colour} {
 
 proc ::egret::picture::TicsCommand {name ticks {options ""}} {
     if {![llength $ticks]} {return "unset ${name}tics"}
-    set list [lmap {place label} $ticks {string cat [Text [string map {% %%} [Clip $label 24]]] " ($place)"}]
-    return "set ${name}tics out nomirror scale 0.5 $options ([join [lmap item $list {string cat {"".} $item}] {, }])"
+    set list [lmap {place label} $ticks {string cat {"".} [Text [string map {% %%} [Clip $label 24]]] " ($place)"}]
+    return "set ${name}tics out nomirror scale 0.5 textcolor rgb '#000000' $options ([join $list {, }])"
 }
 
 proc ::egret::picture::HeatClause {layer panel width height commandsVariable} {
-    variable heatPalette
-    variable signedPalette
+    variable palettes
     variable temporaries
     upvar 1 $commandsVariable commands
-    set width [expr {min($width, 1200)}]
-    set height [expr {min($height, 800)}]
-    lassign [Pixels $layer $panel $width $height] pixels low high
+    foreach axis {x y} {dict set panel $axis range [lsort -real [dict get $panel $axis range]]}
+    lassign [concat [dict get $panel x range] [dict get $panel y range]] x0 x1 y0 y1
+    set columnN [expr {min($width, 1000)}]
+    set rowN [expr {min($height, 600)}]
+    lassign [Pixels $layer $panel $columnN $rowN] pixels low high
     lappend temporaries [Temporary $pixels]
-    lappend commands "set palette defined ([expr {[dict get $layer signed] ? $signedPalette : $heatPalette}])" \
-        "set cbrange \[$low:$high\]" "set cblabel [Text [dict get $layer unit]]" \
-        [TicsCommand cb [Ticks [Axis "" "" range [list $low $high]] [expr {min(6, $height / 25)}]]]
-    lassign [dict get $panel x range] x0 x1
-    lassign [dict get $panel y range] y0 y1
-    return "[Text [lindex $temporaries end]] binary array=($width,$height) format='%float' using\
-        ($x0+($x1-($x0))*(int(\$0)%$width+0.5)/$width):($y0+($y1-($y0))*(int(\$0)/$width+0.5)/$height):1 with image"
+    set ticks [Ticks [Axis "" "" range [list $low $high] whole [dict get $layer whole]] [expr {min(6, $height / 25)}]]
+    lappend commands "set palette defined ([dict get $palettes [dict get $layer palette]])" \
+        "set cbrange \[$low:$high\]" [TicsCommand cb $ticks] \
+        "set label [Text [dict get $layer unit]] at graph [expr {1 + 92.0 / $width}], graph 0.5 center rotate by 90"
+    # Lines between named cells guide the eye.
+    foreach axis {x y} line {"first %s, graph 0 to first %s, graph 1" "graph 0, first %s to graph 1, first %s"} {
+        for {set at 0.5} {$at < [llength [dict get $panel $axis names]] - 1} {set at [expr {$at + 1}]} {
+            lappend commands "set arrow from [format $line $at $at] nohead front linecolor rgb '#e0e0e0'"
+        }
+    }
+    set dx [expr {($x1 - $x0) / $columnN}]
+    set dy [expr {($y1 - $y0) / $rowN}]
+    return "[Text [lindex $temporaries end]] binary array=($columnN,$rowN) format='%float' dx=$dx dy=$dy\
+        origin=([expr {$x0 + $dx / 2}],[expr {$y0 + $dy / 2}]) with image"
 }
 
 # Returns the layer's clause of the plot command, if it has one, and adds to the commands that come before that.
@@ -136,7 +148,7 @@ proc ::egret::picture::PanelCommands {panel box size hasXLabels} {
     set up [lreplace $across end end $pageHeight]
     lassign [XTicks $x $width] ticks rotation below
     if {!$hasXLabels} {set ticks [concat {*}[lmap {place -} $ticks {list $place ""}]]}
-    set commands [list "unset label" "unset grid" \
+    set commands [list "unset label; unset grid; unset arrow" \
         "set lmargin at screen [{*}$across $left]; set rmargin at screen [{*}$across [expr {$left + $width}]]" \
         "set bmargin at screen [{*}$up $bottom]; set tmargin at screen [{*}$up [expr {$bottom + $height}]]" \
         "set xrange \[[join [dict get $x range] :]\]; set yrange \[[join [dict get $y range] :]\]" \
@@ -180,7 +192,7 @@ proc ::egret::picture::YMargin {panel height} {
 
 proc ::egret::picture::RightMargin {panel} {
     variable characterWidth
-    if {[HeatOf $panel] ne ""} {return 100}
+    if {[HeatOf $panel] ne ""} {return 106}
     set longest [expr {min(40, [Widest [lmap layer [dict get $panel layers] {dict get $layer name}]])}]
     expr {$longest ? int(56 + $characterWidth * $longest) : 24}
 }
@@ -210,6 +222,7 @@ proc ::egret::picture::TerminalCommand {format width height} {
     set common "noenhanced background '#ffffff'"
     switch $format {
         png {return "set terminal pngcairo size $width,$height font 'sans,10' $common"}
+        sixel {return "set terminal sixelgd truecolor size $width,$height font 'sans,10' $common"}
         svg {return "set terminal svg size $width,$height font 'sans-serif,10' fontscale 1.3 $common"}
         pdf {
             return "set terminal pdfcairo size [expr {$width / 100.0}],[expr {$height / 100.0}] font 'sans,10'\
@@ -228,9 +241,10 @@ proc ::egret::picture::RunGnuplot {commands} {
 # Runs a script that writes gnuplot's commands, with fresh texts, blocks and temporary files.
 proc ::egret::picture::WithGnuplot {script} {
     variable texts {} blocks {} temporaries {}
-    try {RunGnuplot [uplevel 1 $script]} finally {file delete -- {*}$temporaries}
+    protect {RunGnuplot [uplevel 1 $script]} {file delete -- {*}$::egret::picture::temporaries}
 }
 
+# Turns a PNG image into sixels.
 proc ::egret::picture::Sixels {png} {
     variable temporaries
     binary scan $png @16II width height
@@ -243,11 +257,10 @@ proc ::egret::picture::Sixels {png} {
 
 # The bytes of a figure as png, svg, pdf or sixel.
 proc ::egret::picture::Gnuplot {figure format width height} {
-    if {$format eq "sixel"} {return [Sixels [Gnuplot $figure png $width $height]]}
     dict with figure {}
     WithGnuplot {
         set commands [list [TerminalCommand $format $width $height] "set border linecolor rgb '#606060' front" \
-            "set tics textcolor rgb '#000000'; set clip two" "set multiplot"]
+            "set clip two" "set multiplot"]
         foreach panel $panels box [Boxes $figure $width $height] {
             set isLast [expr {[incr panelN] == [llength $panels]}]
             set more [PanelCommands $panel $box [list $width $height] [expr {$across || $isLast}]]

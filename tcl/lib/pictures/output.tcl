@@ -100,7 +100,7 @@ proc ::egret::picture::Render {picture request} {
         }
         puts [Characters $picture [expr {$form eq "blocks"}] $width $height]
     } else {
-        if {$width eq "" && $pixels} {set width [expr {max(30, min($pixels / 10, 120))}]}
+        if {$width eq ""} {set width [expr {$pixels ? max(30, min($pixels / 10, 100)) : 90}]}
         puts [InlineImage $picture $form $width $height]
     }
     flush stdout
