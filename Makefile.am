@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) $(patsubst -I%,-isystem %,$(GLIB_CFLAGS) $(CORE_CFLAGS) $(TCL_CFLAGS))
 # Results must not depend on errno or traps; nothing here reorders arithmetic as -ffast-math would.
-AM_CFLAGS = -std=c11 -fopenmp-simd -fno-math-errno -fno-trapping-math -fno-semantic-interposition \
+AM_CFLAGS = -std=c23 -fopenmp-simd -fno-math-errno -fno-trapping-math -fno-semantic-interposition \
     -Wall -Wextra -Wconversion -Wno-sign-conversion -Wshadow -Wvla -Wformat=2 -Wwrite-strings \
     -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers $(WERROR) $(SANITIZE)
 

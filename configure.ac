@@ -16,6 +16,9 @@ AM_SILENT_RULES([yes])
 
 : "${CFLAGS=-O2 -g}"
 AC_PROG_CC
+AC_MSG_CHECKING([whether $CC is GCC 16 or later])
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[int version[__GNUC__ >= 16 ? 1 : -1];]])], [AC_MSG_RESULT([yes])],
+                  [AC_MSG_RESULT([no]); AC_MSG_ERROR([Egret is written in C23, and needs GCC 16 or later; name it with CC=])])
 AC_PROG_LN_S
 AM_PROG_AR
 LT_INIT([disable-static])

@@ -31,9 +31,9 @@ near "mask adds powers" [after mask [concat {*}[lrepeat 150 $values]] -2] \
 
 foreach pauseN {10 200} {
     near "means from speech alone are the same with $pauseN frames of pause" \
-        [lindex [after meansub [concat [lrepeat $pauseN {1 1}] [lrepeat 20 {9 9}] [lrepeat 20 {11 11}]] -speech 25] end] 1
+        [lindex [after meansub [concat [lrepeat $pauseN {1 1}] [lrepeat 20 {9 9}] [lrepeat 20 {11 11}]] -speech 0.25] end] 1
 }
-near "frames that are all alike all count" [after meansub {{4 4} {4 4}} -speech 25] {0 0}
+near "frames that are all alike all count" [after meansub {{4 4} {4 4}} -speech 0.25] {0 0}
 
 tones::corpus train 60 1
 Corpus test [tones::corpus test 12 2]

@@ -8,18 +8,19 @@ libegrettcl_la_SOURCES = tcl/runtime/arguments.c tcl/runtime/call.c tcl/runtime/
     tcl/runtime/path.c tcl/runtime/progress.c tcl/runtime/runtime.c tcl/runtime/runtime.h tcl/runtime/values.c \
     tcl/bind/acoustic_map.c tcl/bind/alignment.c tcl/bind/alignment.h tcl/bind/archive.c tcl/bind/bbi_tree.c \
     tcl/bind/channel.c tcl/bind/codebook_set.c tcl/bind/corpus.c tcl/bind/decoder.c tcl/bind/decoder.h \
-    tcl/bind/dictionary.c tcl/bind/distrib_set.c tcl/bind/endpointer.c tcl/bind/estimator.c tcl/bind/estimator.h \
-    tcl/bind/feature.c tcl/bind/feature_apply.c tcl/bind/feature_description.c tcl/bind/feature_description.h \
-    tcl/bind/feature_eval.c tcl/bind/feature_set.c tcl/bind/feature_speakers.c tcl/bind/feature_steps.c \
-    tcl/bind/feature_steps.h tcl/bind/fmatrix.c tcl/bind/fvector.c tcl/bind/grammar.c tcl/bind/hmm.c tcl/bind/hmm.h \
-    tcl/bind/labels.c tcl/bind/lattice.c tcl/bind/lda.c tcl/bind/listener.c tcl/bind/ml_adapt.c tcl/bind/ngram_lm.c \
+    tcl/bind/dictionary.c tcl/bind/distrib_set.c tcl/bind/dtw.c tcl/bind/duration.c tcl/bind/endpointer.c \
+    tcl/bind/estimator.c tcl/bind/estimator.h tcl/bind/feature.c tcl/bind/feature_apply.c \
+    tcl/bind/feature_description.c tcl/bind/feature_description.h tcl/bind/feature_eval.c tcl/bind/feature_set.c \
+    tcl/bind/feature_speakers.c tcl/bind/feature_steps.c tcl/bind/feature_steps.h tcl/bind/fmatrix.c \
+    tcl/bind/fvector.c tcl/bind/grammar.c tcl/bind/hmm.c tcl/bind/hmm.h tcl/bind/import.c tcl/bind/labels.c \
+    tcl/bind/lattice.c tcl/bind/lda.c tcl/bind/listener.c tcl/bind/ml_adapt.c tcl/bind/ngram_lm.c \
     tcl/bind/ngram_make.c tcl/bind/ngram_make.h tcl/bind/numbers.c tcl/bind/numbers.h tcl/bind/package.c \
-    tcl/bind/path.c tcl/bind/phones.c tcl/bind/picture.c tcl/bind/polyphone_stats.c tcl/bind/pronouncer.c \
-    tcl/bind/question_set.c tcl/bind/records.c tcl/bind/records.h tcl/bind/sample_set.c tcl/bind/score.c \
-    tcl/bind/search.c tcl/bind/semi_tied.c tcl/bind/senone_set.c tcl/bind/signal_adapt.c tcl/bind/snr.c \
-    tcl/bind/state_scores.c tcl/bind/statistics.c tcl/bind/statistics.h tcl/bind/survey.c tcl/bind/sweep.c \
-    tcl/bind/system.c tcl/bind/terminal.c tcl/bind/textgrid_read.c tcl/bind/topo_set.c tcl/bind/tree.c \
-    tcl/bind/types.h tcl/bind/utterance.c tcl/bind/vtln.c
+    tcl/bind/path.c tcl/bind/phones.c tcl/bind/picture.c tcl/bind/pieces.c tcl/bind/polyphone_stats.c \
+    tcl/bind/pronouncer.c tcl/bind/question_set.c tcl/bind/records.c tcl/bind/records.h tcl/bind/sample_set.c \
+    tcl/bind/score.c tcl/bind/search.c tcl/bind/semi_tied.c tcl/bind/senone_set.c tcl/bind/signal_adapt.c \
+    tcl/bind/snr.c tcl/bind/state_scores.c tcl/bind/statistics.c tcl/bind/statistics.h tcl/bind/survey.c \
+    tcl/bind/sweep.c tcl/bind/system.c tcl/bind/terminal.c tcl/bind/textgrid_read.c tcl/bind/topo_set.c \
+    tcl/bind/tree.c tcl/bind/types.h tcl/bind/utterance.c tcl/bind/vtln.c
 
 # The index in the build folder points at the sources, so that edits to Tcl files need no make.
 write_index = sed -e 's|@VERSION[@]|$(VERSION)|' -e 's|@BINARY[@]|$(1)|' -e 's|@LIBRARY[@]|$(2)|' \

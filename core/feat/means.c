@@ -49,13 +49,13 @@ static range loudness_range(const eg_matrix *frames, const eg_step_params *param
     return (range){sorted[count / 10], sorted[count - 1 - count / 50] - sorted[count / 10]};
 }
 
-/* With params->percent, the weight rises from 0 to 1 over a fifth of the range, around that part of it. */
+/* With params->ratio, the weight rises from 0 to 1 over a fifth of the range, around that part of it. */
 void eg_moments_accumulate(eg_moments *moments, const eg_matrix *frames, const eg_step_params *params) {
-    const range levels = params->percent > 0 ? loudness_range(frames, params) : (range){0};
+    const range levels = params->ratio > 0 ? loudness_range(frames, params) : (range){0};
     for (size_t t = 0; t < frames->rows; t++) {
         if (is_skipped(frames, t, params)) continue;
         const double share = levels.width > 0 ? (loudness(frames, t) - levels.low) / levels.width : INFINITY;
-        const double weight = CLAMP(5 * (share - (double)params->percent / 100) + 0.5, 0, 1);
+        const double weight = CLAMP(5 * (share - params->ratio) + 0.5, 0, 1);
         const float *x = eg_row(frames, t);
 #pragma omp simd
         for (size_t i = 0; i < frames->cols; i++)
@@ -138,8 +138,8 @@ const eg_step_type eg_mean_steps[] = {
                   {"-over", EG_CHOICE, PARAM(over), 0, 0,
                    "whose frames give the statistics; without a corpus, the utterance is its own speaker",
                    "utterance|speaker"},
-                  {"-speech", EG_SIZE, PARAM(percent), 0, 100,
-                   "of log bands: count only frames above this percentage of the utterance's range of loudness; 0 for all"},
+                  {"-speech", EG_REAL, PARAM(ratio), 0, 1,
+                   "of log bands: count only frames above this share of the utterance's range of loudness; 0 for all"},
                   {"-skipRepeats", EG_BOOL, PARAM(skip_repeats),
                    .doc = "leave runs of identical frames, which digital silence gives, out of the statistics"}),
      .reads = EG_READS_MOMENTS, .prepare = prepare_meansub, meansub_by_speaker, meansub},

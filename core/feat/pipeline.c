@@ -35,22 +35,29 @@ void eg_pipeline_add_input(eg_pipeline *pipeline, const char *name, const eg_for
     append(pipeline, &(eg_node){.name = g_strdup(name), .key = g_strdup(name), .form = *form, .space = g_strdup(name)});
 }
 
-static void describe_values(GString *text, const eg_opt *rows, const eg_step_params *params) {
+static void describe_value(GString *text, const eg_opt *row, const eg_step_params *params) {
+    const void *field = (const char *)params + row->offset;
+    const eg_time *time = field;
+    switch (row->kind) {
+    case EG_INT:
+    case EG_CHOICE: g_string_append_printf(text, " %d", *(const int *)field); break;
+    case EG_SIZE: g_string_append_printf(text, " %zu", *(const size_t *)field); break;
+    case EG_BOOL: g_string_append_printf(text, " %d", *(const bool *)field); break;
+    case EG_REAL: g_string_append_printf(text, " %a", *(const double *)field); break;
+    case EG_TIME: g_string_append_printf(text, " %a %d", time->value, time->in_seconds); break;
+    case EG_TEXT: g_string_append_printf(text, " %s", *(const char *const *)field ?: ""); break;
+    default: break; /* a file's name stands for the utterance's audio */
+    }
+}
+
+/* Models store keys. Values that are the defaults stay out of them, so that a step can gain options. */
+static void describe_values(GString *text, const eg_opt *rows, const eg_step_params *params,
+                            const eg_step_params *defaults) {
     for (const eg_opt *row = rows; row && row->name; row++) {
-        const void *field = (const char *)params + row->offset;
-        const eg_time *time = field;
-        switch (row->kind) {
-        case EG_INT:
-        case EG_CHOICE: g_string_append_printf(text, " %d", *(const int *)field); break;
-        case EG_SIZE:
-            if (*(const size_t *)field > 0) g_string_append_printf(text, " %zu", *(const size_t *)field);
-            break;
-        case EG_BOOL: g_string_append_printf(text, " %d", *(const bool *)field); break;
-        case EG_REAL: g_string_append_printf(text, " %a", *(const double *)field); break;
-        case EG_TIME: g_string_append_printf(text, " %a %d", time->value, time->in_seconds); break;
-        case EG_TEXT: g_string_append_printf(text, " %s", *(const char *const *)field); break;
-        default: break; /* a file's name stands for the utterance's audio */
-        }
+        g_autoptr(GString) value = g_string_new(row->name), usual = g_string_new(row->name);
+        describe_value(value, row, params);
+        describe_value(usual, row, defaults);
+        if (!g_string_equal(value, usual)) g_string_append_printf(text, " %s", value->str);
     }
 }
 
@@ -62,8 +69,8 @@ static char *key_of(const eg_node *node, const char *source_keys, const eg_matri
     }
     g_string_append(text, source_keys);
     const eg_step_params *params = node->step ? &node->step->params : &node->params;
-    describe_values(text, node->type->opts, params);
-    describe_values(text, node->type->args, params);
+    describe_values(text, node->type->opts, params, &node->type->defaults);
+    describe_values(text, node->type->args, params, &node->type->defaults);
     return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)text->str, text->len);
 }
 

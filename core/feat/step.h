@@ -25,7 +25,6 @@ typedef struct {
     double m, a, floor, emphasis, ratio, edge, low, high, lifter;
     int count, bands, order, first, last, shape, over;
     size_t points; /* of a Fourier transform; 0 for the fewest that hold the window */
-    size_t percent;
     bool centred, skip_repeats;
     const char *text; /* a matrix's name, a list or a script */
 } eg_step_params;

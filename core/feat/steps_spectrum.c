@@ -2,7 +2,7 @@
 #include "core/feat/internal.h"
 
 #include "core/base/text.h"
-#include "core/feat/denoise.h"
+#include "core/feat/suppress.h"
 
 #include <math.h>
 
@@ -164,16 +164,16 @@ static void plp(const eg_step *step, const eg_block *block) {
     }
 }
 
-static bool prepare_denoise(eg_step *step, GError **err) {
-    step->scratch = EG_DENOISE_STATE * step->out.cols;
+static bool prepare_suppress(eg_step *step, GError **err) {
+    step->scratch = EG_SUPPRESS_STATE * step->out.cols;
     return step->in->kind != EG_SAMPLES ||
            eg_fail(err, EG_ETYPE, "the source must hold energies, as melscale makes, but it holds samples");
 }
 
-static void denoise(const eg_step *step, const eg_block *block) {
+static void suppress(const eg_step *step, const eg_block *block) {
     const size_t bands = step->out.cols;
     for (size_t t = 0; t < block->count; t++)
-        eg_denoise_frame(bands, block->in[0] + t * bands, block->first + t == 0, block->scratch,
+        eg_suppress_frame(bands, block->in[0] + t * bands, block->first + t == 0, block->scratch,
                          block->out + t * bands);
 }
 
@@ -199,6 +199,6 @@ const eg_step_type eg_spectrum_steps[] = {
      {EG_MEL_DEFAULTS, .order = 12, .count = 13},
      .prepare = prepare_plp,
      plp},
-    {"denoise", "Suppress slowly changing noise in the energies of bands, as CMU Sphinx does. It comes before log.",
-     "fs denoise CLEAN MEL", 1, .prepare = prepare_denoise, denoise},
+    {"suppress", "Suppress slowly changing noise in the energies of bands, as CMU Sphinx does. It comes before log.",
+     "fs suppress CLEAN MEL", 1, .prepare = prepare_suppress, suppress},
     {0}};

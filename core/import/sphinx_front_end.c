@@ -61,7 +61,7 @@ static void describe_cepstra(const eg_sphinx_settings *is, size_t window, GStrin
                            "$fes matmul CEP LOGMEL DCT\n",
                            lround(is->samprate), eg_format_float(alpha, (float)is->alpha), window,
                            lround(is->samprate / is->frate), is->remove_dc, is->nfft,
-                           is->remove_noise ? "$fes denoise MEL MEL\n" : "");
+                           is->remove_noise ? "$fes suppress MEL MEL\n" : "");
     if (is->cmn == EG_NO_CMN)
         g_string_append(text, "$fes lin CMS CEP 1 0\n");
     else

@@ -61,6 +61,8 @@
     X(state_scores) \
     X(pronouncer) \
     X(search) \
+    X(dtw) \
+    X(pieces) \
     /* end of types */
 
 #define EG_COMMAND_TABLES(X) \
@@ -77,6 +79,9 @@
     X(textgrid_read) \
     X(frame_label) \
     X(survey) \
+    X(dtw) \
+    X(duration) \
+    X(import) \
     /* end of command tables */
 /* clang-format on */
 

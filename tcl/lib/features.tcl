@@ -9,7 +9,7 @@ egret::command mfccDescription {The first part of the default feature descriptio
     set cepstra [expr {$noisy ? {
         $fes denoise  CLEAN  MEL
         $fes log      LOGMEL CLEAN 1 1
-        $fes meansub  EVEN   LOGMEL -over speaker -skipRepeats 1 -speech 25
+        $fes meansub  EVEN   LOGMEL -over speaker -skipRepeats 1 -speech 0.25
         $fes mask     MASKED EVEN -2.3
         $fes dct      CMS    MASKED -coeffN 13 -lifter 22
         } : {

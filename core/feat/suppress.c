@@ -1,4 +1,4 @@
-#include "core/feat/denoise.h"
+#include "core/feat/suppress.h"
 
 #include <glib.h>
 
@@ -11,7 +11,7 @@ static inline float follow_troughs(float level, float energy) {
     return level + (energy >= level ? 0.005F : 0.5F) * (energy - level);
 }
 
-void eg_denoise_frame(size_t bands, const float *in, bool is_first, float *state, float *out) {
+void eg_suppress_frame(size_t bands, const float *in, bool is_first, float *state, float *out) {
     float *power = state, *noise = power + bands, *floors = noise + bands, *peaks = floors + bands,
           *gains = peaks + bands;
     for (size_t i = 0; is_first && i < bands; i++) {

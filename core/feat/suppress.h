@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { EG_DENOISE_STATE = 5 }; /* floats for each band */
+enum { EG_SUPPRESS_STATE = 5 }; /* floats for each band */
 
 /* Takes an utterance's frames in order. `state` needs no values before the first. */
-void eg_denoise_frame(size_t bands, const float *in, bool is_first, float *state, float *out);
+void eg_suppress_frame(size_t bands, const float *in, bool is_first, float *state, float *out);
