@@ -3,7 +3,7 @@
 
 Tcl_Obj *shell_text(const char *utf8) {
     Tcl_DString converted;
-    Tcl_ExternalToUtfDString(NULL, utf8, -1, &converted);
+    Tcl_ExternalToUtfDString(nullptr, utf8, -1, &converted);
     Tcl_Obj *value = Tcl_NewStringObj(Tcl_DStringValue(&converted), Tcl_DStringLength(&converted));
     Tcl_DStringFree(&converted);
     return value;
@@ -11,7 +11,7 @@ Tcl_Obj *shell_text(const char *utf8) {
 
 char *shell_utf8(Tcl_Obj *value) {
     Tcl_DString converted;
-    char *text = g_strdup(Tcl_UtfToExternalDString(NULL, Tcl_GetString(value), -1, &converted));
+    char *text = g_strdup(Tcl_UtfToExternalDString(nullptr, Tcl_GetString(value), -1, &converted));
     Tcl_DStringFree(&converted);
     return text;
 }

@@ -21,12 +21,12 @@ static struct {
     gint64 began; /* programs that earlier commands left running are spared */
 } state;
 
-static void on_interrupt(G_GNUC_UNUSED int number) {
+static void on_interrupt([[maybe_unused]] int number) {
     state.pressed = true;
     sem_post(&state.wake);
 }
 
-static void on_nudge(G_GNUC_UNUSED int number) {}
+static void on_nudge([[maybe_unused]] int number) {}
 
 static bool stops_within_round(void) {
     const gint64 deadline = g_get_monotonic_time() + ROUND;
@@ -37,7 +37,7 @@ static bool stops_within_round(void) {
 
 static void cancel(void) {
     /* Without unwinding, `catch` would swallow it. */
-    Tcl_CancelEval(state.interp, NULL, NULL, TCL_CANCEL_UNWIND);
+    Tcl_CancelEval(state.interp, nullptr, nullptr, TCL_CANCEL_UNWIND);
     if (stops_within_round()) return;
     /* A terminal has signalled the command's programs already, but `kill` has not. */
     unblock_signal_children(state.began, SIGINT);
@@ -49,7 +49,7 @@ static void cancel(void) {
     } while (!stops_within_round());
 }
 
-static void *watch(G_GNUC_UNUSED void *unused) {
+static void *watch([[maybe_unused]] void *unused) {
     for (;;) {
         if (sem_wait(&state.wake) != 0) continue;
         g_mutex_lock(&state.lock);
@@ -60,16 +60,16 @@ static void *watch(G_GNUC_UNUSED void *unused) {
         g_cond_broadcast(&state.changed);
         g_mutex_unlock(&state.lock);
     }
-    return NULL;
+    return nullptr;
 }
 
 void interrupt_init(Tcl_Interp *interp) {
     state.interp = interp;
     state.evaluator = pthread_self();
     sem_init(&state.wake, 0, 0);
-    sigaction(NUDGE_SIGNAL, &(struct sigaction){.sa_handler = on_nudge}, NULL);
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, NULL);
-    g_thread_unref(g_thread_new("interrupt", watch, NULL));
+    sigaction(NUDGE_SIGNAL, &(struct sigaction){.sa_handler = on_nudge}, nullptr);
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, nullptr);
+    g_thread_unref(g_thread_new("interrupt", watch, nullptr));
 }
 
 void interrupt_begin(void) {
@@ -90,6 +90,6 @@ bool interrupt_end(void) {
     if (!pressed) return false;
     /* A cancellation that came too late would strike the next command, so it is given one. */
     if (Tcl_AsyncReady()) Tcl_AsyncInvoke(state.interp, TCL_OK);
-    shell_call(state.interp, "::list", NULL);
+    shell_call(state.interp, "::list", nullptr);
     return true;
 }

@@ -18,13 +18,13 @@ enum { HISTORY_KEPT = 5000 };
 static struct {
     Tcl_Interp *interp;
     GString *command; /* the lines of an unfinished command */
-    char *line;       /* NULL at the end of input */
+    char *line;       /* null at the end of input */
     bool has_line, readable;
     char *history_path;
 } prompt;
 
 static void load_history(void) {
-    prompt.history_path = g_build_filename(g_get_home_dir(), ".egret_history", NULL);
+    prompt.history_path = g_build_filename(g_get_home_dir(), ".egret_history", nullptr);
     const int descriptor = open(prompt.history_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (descriptor >= 0) close(descriptor);
     /* Time stamps separate the entries, so that one can have several lines. */
@@ -64,13 +64,13 @@ static bool is_indentation(void) {
     return strspn(rl_line_buffer, " \t") >= (size_t)rl_point && (waiting > 0 || prompt.command->len > 0);
 }
 
-static int complete(G_GNUC_UNUSED int repeats, G_GNUC_UNUSED int key) {
+static int complete([[maybe_unused]] int repeats, [[maybe_unused]] int key) {
     if (is_indentation()) return rl_insert_text("\t"), 0;
     g_autofree char *typed = g_strdup_printf("%s%.*s", prompt.command->str, rl_point, rl_line_buffer);
-    Tcl_Obj **answer = NULL;
+    Tcl_Obj **answer = nullptr;
     int count = 0;
     if (shell_call(prompt.interp, "::egret::Complete", shell_text(typed)) != TCL_OK ||
-        Tcl_ListObjGetElements(NULL, Tcl_GetObjResult(prompt.interp), &count, &answer) != TCL_OK || count == 0)
+        Tcl_ListObjGetElements(nullptr, Tcl_GetObjResult(prompt.interp), &count, &answer) != TCL_OK || count == 0)
         return rl_ding(), 0;
     g_autofree char *addition = shell_utf8(answer[0]);
     if (*addition)
@@ -86,7 +86,7 @@ static void on_line(char *line) {
     prompt.has_line = true;
 }
 
-static void on_readable(G_GNUC_UNUSED void *data, G_GNUC_UNUSED int mask) {
+static void on_readable([[maybe_unused]] void *data, [[maybe_unused]] int mask) {
     Tcl_DeleteFileHandler(STDIN_FILENO);
     prompt.readable = true;
 }
@@ -94,7 +94,7 @@ static void on_readable(G_GNUC_UNUSED void *data, G_GNUC_UNUSED int mask) {
 /* Serves Tcl's timers and file events until a key comes. False after Ctrl-C. */
 static bool read_key(void) {
     prompt.readable = false;
-    Tcl_CreateFileHandler(STDIN_FILENO, TCL_READABLE, on_readable, NULL);
+    Tcl_CreateFileHandler(STDIN_FILENO, TCL_READABLE, on_readable, nullptr);
     interrupt_begin();
     Tcl_DoOneEvent(TCL_ALL_EVENTS);
     Tcl_DeleteFileHandler(STDIN_FILENO);
@@ -125,10 +125,10 @@ static bool read_line(void) {
 
 static void run(const char *procedure, const char *argument) {
     interrupt_begin();
-    shell_call(prompt.interp, procedure, argument ? shell_text(argument) : NULL);
+    shell_call(prompt.interp, procedure, argument ? shell_text(argument) : nullptr);
     const bool interrupted = interrupt_end();
-    shell_call(prompt.interp, "::egret::progress", NULL);
-    if (interrupted) shell_call(prompt.interp, "::egret::FinishInterrupted", NULL);
+    shell_call(prompt.interp, "::egret::progress", nullptr);
+    if (interrupted) shell_call(prompt.interp, "::egret::FinishInterrupted", nullptr);
     if (interrupted) (void)fputs("\ninterrupted\n", stderr);
 }
 
@@ -149,7 +149,7 @@ void prompt_run(Tcl_Interp *interp) {
     prompt.command = g_string_new("");
     set_up_readline();
     load_history();
-    run("::egret::StartPrompt", NULL);
+    run("::egret::StartPrompt", nullptr);
     for (;;) {
         if (read_line()) {
             if (!prompt.line) break;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 #include <tcl.h>
 
 enum { STATUS_FAILED = 1, STATUS_INTERRUPTED = 130, STATUS_CLOSED_PIPE = 141 };
@@ -10,7 +9,7 @@ enum { STATUS_FAILED = 1, STATUS_INTERRUPTED = 130, STATUS_CLOSED_PIPE = 141 };
 /* call.c. The system encoding is UTF-8. */
 Tcl_Obj *shell_text(const char *utf8);
 char *shell_utf8(Tcl_Obj *value); /* for g_free */
-/* Calls a command at the global level, with one argument or, for NULL, none. */
+/* Calls a command at the global level, with one argument or, for null, none. */
 int shell_call(Tcl_Interp *interp, const char *command, Tcl_Obj *argument);
 
 /* interrupt.c. Ctrl-C cancels what Tcl does between `begin` and `end`; at other times it waits for the next `begin`. */

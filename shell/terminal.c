@@ -16,11 +16,11 @@ static int ends[2];
 
 static void on_signal(int number) {
     const int saved = errno;
-    G_GNUC_UNUSED const ssize_t written = write(ends[1], &number, sizeof number);
+    [[maybe_unused]] const ssize_t written = write(ends[1], &number, sizeof number);
     errno = saved;
 }
 
-static void answer_signal(G_GNUC_UNUSED void *data, G_GNUC_UNUSED int mask) {
+static void answer_signal([[maybe_unused]] void *data, [[maybe_unused]] int mask) {
     int number = 0;
     if (read(ends[0], &number, sizeof number) != sizeof number) return;
     if (number == SIGWINCH) {
@@ -35,18 +35,18 @@ static void answer_signal(G_GNUC_UNUSED void *data, G_GNUC_UNUSED int mask) {
     rl_forced_update_display();
 }
 
-static void restore(G_GNUC_UNUSED void *data) { rl_deprep_terminal(); }
+static void restore([[maybe_unused]] void *data) { rl_deprep_terminal(); }
 
 void terminal_init(void) {
     rl_catch_signals = rl_catch_sigwinch = 0;
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0) ends[0] = ends[1] = -1;
-    Tcl_CreateExitHandler(restore, NULL); /* a timer may call `exit` */
+    Tcl_CreateExitHandler(restore, nullptr); /* a timer may call `exit` */
 }
 
 void terminal_watch(void) {
     if (ends[0] < 0) return;
     rl_reset_screen_size();
-    Tcl_CreateFileHandler(ends[0], TCL_READABLE, answer_signal, NULL);
+    Tcl_CreateFileHandler(ends[0], TCL_READABLE, answer_signal, nullptr);
     for (size_t i = 0; i < G_N_ELEMENTS(watched); i++)
         sigaction(watched[i], &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART}, &previous[i]);
 }
@@ -54,5 +54,5 @@ void terminal_watch(void) {
 void terminal_release(void) {
     if (ends[0] < 0) return;
     Tcl_DeleteFileHandler(ends[0]);
-    for (size_t i = 0; i < G_N_ELEMENTS(watched); i++) sigaction(watched[i], &previous[i], NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(watched); i++) sigaction(watched[i], &previous[i], nullptr);
 }

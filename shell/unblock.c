@@ -21,19 +21,19 @@ gint64 unblock_clock(void) {
 }
 
 static bool is_child_since(const char *process, gint64 since) {
-    g_autofree char *path = g_build_filename("/proc", process, "stat", NULL);
-    g_autofree char *line = NULL;
-    const char *name_end = g_file_get_contents(path, &line, NULL, NULL) ? strrchr(line, ')') : NULL;
+    g_autofree char *path = g_build_filename("/proc", process, "stat", nullptr);
+    g_autofree char *line = nullptr;
+    const char *name_end = g_file_get_contents(path, &line, nullptr, nullptr) ? strrchr(line, ')') : nullptr;
     if (!name_end) return false;
     g_auto(GStrv) fields = g_strsplit(name_end + strlen(") "), " ", 0);
-    return g_strv_length(fields) > START_FIELD && strtol(fields[PARENT_FIELD], NULL, 10) == getpid() &&
-           strtoll(fields[START_FIELD], NULL, 10) >= since;
+    return g_strv_length(fields) > START_FIELD && strtol(fields[PARENT_FIELD], nullptr, 10) == getpid() &&
+           strtoll(fields[START_FIELD], nullptr, 10) >= since;
 }
 
 void unblock_signal_children(gint64 since, int signal) {
-    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
-    for (const char *name = NULL; processes && (name = g_dir_read_name(processes));) {
-        const pid_t number = (pid_t)strtol(name, NULL, 10);
+    g_autoptr(GDir) processes = g_dir_open("/proc", 0, nullptr);
+    for (const char *name = nullptr; processes && (name = g_dir_read_name(processes));) {
+        const pid_t number = (pid_t)strtol(name, nullptr, 10);
         if (number > 0 && is_child_since(name, since)) kill(number, signal);
     }
 }

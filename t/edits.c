@@ -35,17 +35,17 @@ static void test_against_table(void) {
                     b[i] = (int32_t)eg_random_below(&random, kinds);
                 }
                 const eg_edit_costs costs = kinds == 11 ? eg_unit_costs : eg_sclite_costs;
-                g_autofree char *got = eg_edit_alignment(a, lengths[n], b, lengths[m], costs, NULL, NULL);
+                g_autofree char *got = eg_edit_alignment(a, lengths[n], b, lengths[m], costs, nullptr, nullptr);
                 g_autofree char *expected = align_plainly(a, lengths[n], b, lengths[m], costs);
                 g_assert_cmpstr(got, ==, expected);
             }
 }
 
-static bool stop(G_GNUC_UNUSED void *context, G_GNUC_UNUSED double fraction) { return false; }
+static bool stop([[maybe_unused]] void *context, [[maybe_unused]] double fraction) { return false; }
 
 static void test_cancel(void) {
     static const int32_t zeros[1000];
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     g_assert_null(eg_edit_alignment(zeros, 1000, zeros, 1000, eg_unit_costs, &(eg_run){1, stop}, &error));
     g_assert_error(error, EG_ERROR, EG_ECANCEL);
 }
@@ -56,15 +56,15 @@ static void test_bootstrap(void) {
     for (size_t i = 0; i < 401; i++) tallies[i] = (eg_error_count){i < 100 ? 4 : 0, 10};
     const double p = 100.0 / 401, half_width = 1.96 * 40 * sqrt(p * (1 - p) / 401);
     eg_interval one, two;
-    g_assert_true(eg_bootstrap(tallies, 401, &(eg_bootstrap_opts){10000, 1}, &one, NULL, NULL));
+    g_assert_true(eg_bootstrap(tallies, 401, &(eg_bootstrap_opts){10000, 1}, &one, nullptr, nullptr));
     g_assert_cmpfloat_with_epsilon(one.low, 40 * p - half_width, 0.12); /* rates come in steps of 0.1 */
     g_assert_cmpfloat_with_epsilon(one.high, 40 * p + half_width, 0.12);
-    g_assert_true(eg_bootstrap(tallies, 401, &(eg_bootstrap_opts){10000, 1}, &two, &(eg_run){3}, NULL));
+    g_assert_true(eg_bootstrap(tallies, 401, &(eg_bootstrap_opts){10000, 1}, &two, &(eg_run){3}, nullptr));
     g_assert_true(one.low == two.low && one.high == two.high);
 }
 
 int main(int argc, char **argv) {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/edits/against-table", test_against_table);
     g_test_add_func("/edits/cancel", test_cancel);
     g_test_add_func("/edits/bootstrap", test_bootstrap);

@@ -29,7 +29,7 @@ foreach adapt {none incremental batch} {
 Decoder dec sys
 set before [sys.codebooks:A-m.means puts]
 dec decode test
-set words [egret::decodeUnderMLLR dec test -enrolled [Corpus enrol enrol] -update {-depth 0 -variances 0}]
+set words [egret::decodeUnderMLLR dec test -enrolled [Corpus sentences enrol] -update {-depth 0 -variances 0}]
 holds "so does one global MLLR matrix" {[errors test $words] <= $unadapted / 4}
 is "after which the means are back" [sys.codebooks:A-m.means puts] $before
 

@@ -17,13 +17,13 @@ static const eg_step_type *type_named(const char *name) {
     do {                                                                                                               \
         eg_step_params p = type_named(step)->defaults;                                                                 \
         __VA_ARGS__;                                                                                                   \
-        g_assert_true(                                                                                                 \
-            eg_pipeline_add(pipeline, type_named(step), &p, name, (const char *[]){source, NULL}, NULL, NULL));        \
+        g_assert_true(eg_pipeline_add(pipeline, type_named(step), &p, name, (const char *[]){source, nullptr},         \
+                                      nullptr, nullptr));                                                              \
     } while (0)
 
 static eg_matrix *noise(size_t rows, size_t cols, double scale) {
     eg_random random = {rows};
-    eg_matrix *matrix = eg_matrix_new(rows, cols, NULL);
+    eg_matrix *matrix = eg_matrix_new(rows, cols, nullptr);
     for (size_t i = 0; i < rows * cols; i++) matrix->data[i] = (float)(scale * (1 + eg_random_normal(&random)));
     return matrix;
 }
@@ -39,7 +39,7 @@ static eg_matrix *run(const eg_pipeline *pipeline, const eg_matrix *input) {
     eg_auto eg_job *job = eg_job_new(pipeline);
     job->slots[0].given = *input;
     job->slots[job->count - 1].want = EG_WANTED;
-    g_assert_true(eg_pipeline_run(pipeline, job, NULL, NULL));
+    g_assert_true(eg_pipeline_run(pipeline, job, nullptr, nullptr));
     return eg_ref(job->slots[job->count - 1].result);
 }
 
@@ -178,23 +178,23 @@ static void test_matmul(void) {
         eg_auto eg_matrix *x = noise(301, 37, 1), *m = noise(outputs, 37, 1);
         eg_auto eg_feature_set *set = eg_feature_set_new();
         const uint64_t version = eg_version(set);
-        eg_feature_set_put(set, "X", x, &(eg_form){EG_FRAMES, 37, RATE, 0.01}, NULL);
+        eg_feature_set_put(set, "X", x, &(eg_form){EG_FRAMES, 37, RATE, 0.01}, nullptr);
         g_assert_true(eg_feature_set_step(set, type_named("matmul"), &(eg_step_params){.text = "M"}, "Y",
-                                          (const char *[]){"X", NULL}, m, NULL, NULL));
-        const eg_matrix *y = eg_feature_set_need(set, "Y", NULL);
+                                          (const char *[]){"X", nullptr}, m, nullptr, nullptr));
+        const eg_matrix *y = eg_feature_set_need(set, "Y", nullptr);
         for (size_t i = 0; i < x->rows * outputs; i++) {
             double sum = 0;
             for (size_t k = 0; k < x->cols; k++) sum += (double)eg_row(m, i % outputs)[k] * eg_row(x, i / outputs)[k];
             g_assert_cmpfloat(fabs(y->data[i] - sum), <=, 1e-4);
         }
         g_assert_cmpuint(eg_version(set), ==, version);
-        g_assert_true(eg_feature_set_put_matrix(set, "M", m, NULL));
+        g_assert_true(eg_feature_set_put_matrix(set, "M", m, nullptr));
         g_assert_cmpuint(eg_version(set), >, version);
     }
 }
 
 int main(int argc, char **argv) {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/features/mfcc", test_mfcc);
     g_test_add_func("/features/plp", test_plp);
     g_test_add_func("/features/no-drift", test_no_drift);

@@ -55,7 +55,7 @@ static reference write_random_model(int order, eg_random *random, const char *pa
     for (int n = 2; n <= order; n++) {
         g_string_append_printf(arpa, "\\%d-grams:\n", n);
         for (size_t left = eg_random_below(random, (size_t)4 << n); left > 0; left--) {
-            char ngram[LONGEST] = {0};
+            char ngram[LONGEST] = {};
             for (int i = 0; i < n; i++) ngram[i] = letters[eg_random_below(random, 4)];
             if (eg_random_below(random, 5) == 0) ngram[0] = 'S';
             if (eg_random_below(random, 5) == 0) ngram[n - 1] = 'E';
@@ -63,7 +63,7 @@ static reference write_random_model(int order, eg_random *random, const char *pa
         }
     }
     g_string_append(arpa, "\\end\\\n");
-    g_assert_true(g_file_set_contents_full(path, arpa->str, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    g_assert_true(g_file_set_contents_full(path, arpa->str, -1, G_FILE_SET_CONTENTS_NONE, 0600, nullptr));
     return model;
 }
 
@@ -101,7 +101,7 @@ static void check_arcs(const eg_language *language, eg_lm_state state) {
 }
 
 static void check_model(const char *path, const reference *model, eg_random *random) {
-    eg_auto eg_ngram *ngram = eg_ngram_open(path, NULL, NULL, NULL);
+    eg_auto eg_ngram *ngram = eg_ngram_open(path, nullptr, nullptr, nullptr);
     const eg_language *language = (const eg_language *)ngram;
     g_assert_nonnull(language);
     for (int i = 0; i < 40; i++) check_sentence(language, model, random);
@@ -116,8 +116,8 @@ static void test_random_models(const void *order) {
         eg_random random = {seed};
         const reference model = write_random_model(GPOINTER_TO_INT(order), &random, "random.arpa");
         check_model("random.arpa", &model, &random);
-        eg_auto eg_ngram *ngram = eg_ngram_open("random.arpa", NULL, NULL, NULL);
-        g_assert_true(eg_ngram_save(ngram, "saved", NULL) && eg_ngram_write(ngram, "written.gz", NULL, NULL));
+        eg_auto eg_ngram *ngram = eg_ngram_open("random.arpa", nullptr, nullptr, nullptr);
+        g_assert_true(eg_ngram_save(ngram, "saved", nullptr) && eg_ngram_write(ngram, "written.gz", nullptr, nullptr));
         check_model("saved", &model, &random);
         check_model("written.gz", &model, &random);
         g_assert_true(remove("saved") == 0 && remove("written.gz") == 0);
@@ -130,24 +130,24 @@ static void test_damaged_binary(void) {
     enum { CHECKSUM = 9, HEADER = 12 }; /* in 32-bit numbers */
     eg_random random = {5};
     g_hash_table_unref(write_random_model(3, &random, "random.arpa").entries);
-    eg_auto eg_ngram *sound = eg_ngram_open("random.arpa", NULL, NULL, NULL);
-    g_autofree char *bytes = NULL;
+    eg_auto eg_ngram *sound = eg_ngram_open("random.arpa", nullptr, nullptr, nullptr);
+    g_autofree char *bytes = nullptr;
     size_t size = 0, refused = 0;
-    g_assert_true(eg_ngram_save(sound, "saved", NULL) && g_file_get_contents("saved", &bytes, &size, NULL));
+    g_assert_true(eg_ngram_save(sound, "saved", nullptr) && g_file_get_contents("saved", &bytes, &size, nullptr));
     for (size_t trial = 4 * HEADER; trial < size; trial++) {
         g_autofree uint32_t *numbers = g_memdup2(bytes, size);
         uint32_t *number = &numbers[trial / 4];
         *number = (uint32_t[]){0, *number + 1, *number - 1, UINT32_MAX}[trial % 4];
         numbers[CHECKSUM] = (uint32_t)crc32_z(0, (const Bytef *)(numbers + HEADER), size - 4 * HEADER);
-        g_assert_true(g_file_set_contents_full("damaged", (char *)numbers, (gssize)size, 0, 0600, NULL));
-        g_autoptr(GError) error = NULL;
-        eg_auto eg_ngram *ngram = eg_ngram_open("damaged", NULL, NULL, &error);
+        g_assert_true(g_file_set_contents_full("damaged", (char *)numbers, (gssize)size, 0, 0600, nullptr));
+        g_autoptr(GError) error = nullptr;
+        eg_auto eg_ngram *ngram = eg_ngram_open("damaged", nullptr, nullptr, &error);
         const eg_language *language = (const eg_language *)ngram;
         for (eg_lm_state state = 0; language && state < language->state_count; state++) check_arcs(language, state);
-        eg_auto eg_ngram *pruned = ngram ? eg_ngram_prune(ngram, 0, 12, NULL, NULL) : NULL;
+        eg_auto eg_ngram *pruned = ngram ? eg_ngram_prune(ngram, 0, 12, nullptr, nullptr) : nullptr;
         eg_auto eg_ngram *mixed =
-            ngram ? eg_ngram_mix((const eg_ngram *[]){ngram, pruned}, (double[]){1, 1}, 2, NULL, NULL) : NULL;
-        if (ngram) g_assert_true(eg_ngram_write(mixed, "/dev/null", NULL, NULL));
+            ngram ? eg_ngram_mix((const eg_ngram *[]){ngram, pruned}, (double[]){1, 1}, 2, nullptr, nullptr) : nullptr;
+        if (ngram) g_assert_true(eg_ngram_write(mixed, "/dev/null", nullptr, nullptr));
         if (error) g_assert_cmpstr(error->message, ==, "damaged is damaged: its contents do not fit together");
         refused += !ngram;
         g_assert_true(remove("damaged") == 0);
@@ -156,7 +156,7 @@ static void test_damaged_binary(void) {
 }
 
 int main(int argc, char **argv) {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     for (int order = 1; order <= 5; order++) {
         g_autofree char *name = g_strdup_printf("/ngram/order%d", order);
         g_test_add_data_func(name, GINT_TO_POINTER(order), test_random_models);

@@ -14,7 +14,7 @@ static eg_sentences *random_text(uint64_t seed, size_t sentences, size_t words) 
             word = eg_random_below(&random, 2) ? fresh : (word * 7 + words / 2) % words;
             g_string_append_printf(line, "%zu ", word);
         }
-        g_assert_true(eg_sentences_add(text, line->str, NULL));
+        g_assert_true(eg_sentences_add(text, line->str, nullptr));
     }
     return text;
 }
@@ -22,12 +22,12 @@ static eg_sentences *random_text(uint64_t seed, size_t sentences, size_t words) 
 static eg_ngram *train(const eg_sentences *text, int order, size_t cutoff) {
     eg_ngram_training how = {order};
     for (int n = 2; n <= order; n++) how.cutoffs[n] = cutoff * (n % 3); /* they both rise and fall */
-    return eg_ngram_train(text, &how, NULL, NULL);
+    return eg_ngram_train(text, &how, nullptr, nullptr);
 }
 
 static double perplexity(const eg_ngram *ngram, const eg_sentences *text) {
     eg_perplexity report;
-    g_assert_true(eg_ngram_perplexity(ngram, text, &report, NULL, NULL));
+    g_assert_true(eg_ngram_perplexity(ngram, text, &report, nullptr, nullptr));
     return report.perplexity;
 }
 
@@ -53,10 +53,10 @@ static void test_sums_to_one(void) {
         eg_auto eg_ngram *whole = train(text, order, 0);
         eg_auto eg_ngram *cut = train(text, order, 1);
         eg_auto eg_ngram *other = train(other_text, 3, 1);
-        eg_auto eg_ngram *pruned = eg_ngram_prune(whole, 1e-3, 0, NULL, NULL);
+        eg_auto eg_ngram *pruned = eg_ngram_prune(whole, 1e-3, 0, nullptr, nullptr);
         eg_auto eg_ngram *mixed =
-            eg_ngram_mix((const eg_ngram *[]){pruned, other}, (double[]){seed % 7 ? 3 : 0, 1}, 2, NULL, NULL);
-        eg_auto eg_ngram *small = eg_ngram_prune(mixed, 0, 80, NULL, NULL);
+            eg_ngram_mix((const eg_ngram *[]){pruned, other}, (double[]){seed % 7 ? 3 : 0, 1}, 2, nullptr, nullptr);
+        eg_auto eg_ngram *small = eg_ngram_prune(mixed, 0, 80, nullptr, nullptr);
         const eg_ngram *const all[] = {whole, cut, pruned, mixed, small};
         for (size_t i = 0; i < G_N_ELEMENTS(all); i++) check_sums(all[i]);
         g_assert_cmpuint(size_of(small), ==, MIN(size_of(mixed), 80));
@@ -70,14 +70,14 @@ static void test_bigram_formula(void) {
     eg_auto eg_ngram *ngram = train(text, 2, 0);
     const eg_trie *trie = eg_ngram_trie(ngram);
     g_autofree int32_t *words = eg_sentences_look_up(text, ngram);
-    g_autofree int(*counts)[WORDS] = g_malloc0(WORDS * sizeof *counts);
+    g_autofree int (*counts)[WORDS] = g_malloc0(WORDS * sizeof *counts);
     int32_t last = EG_START_WORD;
     for (size_t at = 0; at < text->phrases.size; at++) {
         const int32_t word = text->phrases.words[at] == EG_STOP ? EG_END_WORD : words[text->phrases.words[at]];
         counts[last][word]++;
         last = word == EG_END_WORD ? EG_START_WORD : word;
     }
-    double n[6] = {0};
+    double n[6] = {};
     for (size_t i = 0; i < WORDS * WORDS; i++) n[MIN(counts[i / WORDS][i % WORDS], 5)]++;
     const double y = n[1] / (n[1] + 2 * n[2]);
     const double discounts[] = {0, 1 - 2 * y * n[2] / n[1], 2 - 3 * y * n[3] / n[2], 3 - 4 * y * n[4] / n[3]};
@@ -91,7 +91,7 @@ static void test_bigram_formula(void) {
         for (int32_t word = EG_END_WORD; word < word_count; word++) {
             const int count = counts[history][word];
             const double expected = (count - discounts[MIN(count, 3)] + freed * expf(-trie->costs[1 + word])) / total;
-            g_assert_cmpfloat_with_epsilon(eg_trie_cost(trie, 1 + history, word, &(uint32_t){0}), -log(expected), 1e-5);
+            g_assert_cmpfloat_with_epsilon(eg_trie_cost(trie, 1 + history, word, &(uint32_t){}), -log(expected), 1e-5);
         }
     }
 }
@@ -100,9 +100,9 @@ static void test_pruning_keeps_the_useful(void) {
     eg_auto eg_sentences *text = random_text(1, 3000, 100);
     eg_auto eg_sentences *held_out = random_text(2, 500, 100);
     eg_auto eg_ngram *whole = train(text, 3, 0);
-    eg_auto eg_ngram *unigrams = eg_ngram_prune(whole, 1, 0, NULL, NULL);
-    eg_auto eg_ngram *small = eg_ngram_prune(whole, 0, 400, NULL, NULL);
-    eg_auto eg_ngram *same = eg_ngram_prune(whole, 0, 0, NULL, NULL);
+    eg_auto eg_ngram *unigrams = eg_ngram_prune(whole, 1, 0, nullptr, nullptr);
+    eg_auto eg_ngram *small = eg_ngram_prune(whole, 0, 400, nullptr, nullptr);
+    eg_auto eg_ngram *same = eg_ngram_prune(whole, 0, 0, nullptr, nullptr);
     g_assert_cmpuint(size_of(unigrams), ==, 103);
     g_assert_cmpuint(size_of(whole), >, 20 * size_of(small));
     g_assert_cmpfloat(perplexity(small, held_out), <, 1.15 * perplexity(whole, held_out));
@@ -119,18 +119,18 @@ static void test_tuned_weights_are_best(void) {
     eg_auto eg_ngram *wide = train(wide_text, 1, 0);
     const eg_ngram *const models[] = {narrow, wide};
     double weights[2], perplexities[3];
-    g_assert_true(eg_ngram_tune_weights(models, 2, held_out, weights, NULL, NULL));
+    g_assert_true(eg_ngram_tune_weights(models, 2, held_out, weights, nullptr, nullptr));
     for (int i = 0; i < 3; i++) {
         const double shift = 0.01 * (i - 1);
         eg_auto eg_ngram *mixed =
-            eg_ngram_mix(models, (double[]){weights[0] + shift, weights[1] - shift}, 2, NULL, NULL);
+            eg_ngram_mix(models, (double[]){weights[0] + shift, weights[1] - shift}, 2, nullptr, nullptr);
         perplexities[i] = perplexity(mixed, held_out);
     }
     g_assert_cmpfloat(perplexities[1], <, MIN(perplexities[0], perplexities[2]));
 }
 
 int main(int argc, char **argv) {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/estimate/sums-to-one", test_sums_to_one);
     g_test_add_func("/estimate/bigram-formula", test_bigram_formula);
     g_test_add_func("/estimate/pruning", test_pruning_keeps_the_useful);

@@ -9,7 +9,7 @@ static const char *const feature_names[] = {"X", "Y"};
 static const size_t dims[] = {39, 5};
 
 static eg_matrix *random_matrix(eg_random *random, size_t rows, size_t cols, bool positive) {
-    eg_matrix *matrix = eg_matrix_new(rows, cols, NULL);
+    eg_matrix *matrix = eg_matrix_new(rows, cols, nullptr);
     for (size_t i = 0; i < rows * cols; i++)
         matrix->data[i] = (float)(positive ? 0.2 + eg_random_uniform(random) : 2 * eg_random_normal(random));
     return matrix;
@@ -30,10 +30,10 @@ static eg_distrib_set *random_set(eg_random *random) {
         eg_auto eg_matrix *weights = random_matrix(random, 1, count, true);
         g_assert_true(eg_records_add(&eg_codebook_records, books,
                                      (const char *[]){book_name, feature_names[book % 2], count_text, dim_text}, 4,
-                                     NULL));
-        g_assert_true(eg_codebook_set_gaussians(books, book, means, variances, NULL));
-        g_assert_true(eg_records_add(&eg_distrib_records, set, (const char *[]){name, book_name}, 2, NULL));
-        g_assert_true(eg_distrib_set_weights(set, i, weights->data, count, NULL));
+                                     nullptr));
+        g_assert_true(eg_codebook_set_gaussians(books, book, means, variances, nullptr));
+        g_assert_true(eg_records_add(&eg_distrib_records, set, (const char *[]){name, book_name}, 2, nullptr));
+        g_assert_true(eg_distrib_set_weights(set, i, weights->data, count, nullptr));
     }
     return set;
 }
@@ -59,13 +59,13 @@ static double reference_cost(const eg_distrib_set *set, int32_t number, const fl
 
 static void check_scorer(const eg_distrib_set *set, const eg_mixtures *mixtures, const eg_matrix *const *features,
                          size_t block, bool selective) {
-    eg_auto eg_scorer *scorer = eg_block_scorer_new(mixtures, NULL, block, selective, NULL);
-    g_assert_true(eg_block_scorer_start(scorer, features, NULL));
+    eg_auto eg_scorer *scorer = eg_block_scorer_new(mixtures, nullptr, block, selective, nullptr);
+    g_assert_true(eg_block_scorer_start(scorer, features, nullptr));
     for (size_t step = 0; step < FRAMES; step++) {
         const size_t frame = step < FRAMES / 2 ? step : step * 37 % FRAMES;
         const int32_t active[] = {(int32_t)(step % DISTRIBS), (int32_t)((step + BOOKS) % DISTRIBS),
                                   (int32_t)((step + 7) % DISTRIBS)};
-        const float *costs = scorer->score(scorer, frame, selective ? active : NULL, G_N_ELEMENTS(active));
+        const float *costs = scorer->score(scorer, frame, selective ? active : nullptr, G_N_ELEMENTS(active));
         for (int32_t i = 0; i < (selective ? (int32_t)G_N_ELEMENTS(active) : DISTRIBS); i++) {
             const int32_t distrib = selective ? active[i] : i;
             double magnitude = 0;
@@ -82,7 +82,7 @@ static void test_variant(const void *variant) {
     eg_auto eg_distrib_set *set = random_set(&random);
     eg_auto eg_matrix *x = random_matrix(&random, FRAMES, dims[0], false);
     eg_auto eg_matrix *y = random_matrix(&random, FRAMES, dims[1], false);
-    eg_auto eg_mixtures *mixtures = eg_mixtures_of(set, NULL);
+    eg_auto eg_mixtures *mixtures = eg_mixtures_of(set, nullptr);
     g_assert_true(mixtures->kernels == variant);
     for (size_t block = EG_LANES; block <= 5 * EG_LANES; block += EG_LANES) {
         check_scorer(set, mixtures, (const eg_matrix *[]){x, y}, block, false);
@@ -90,16 +90,16 @@ static void test_variant(const void *variant) {
     }
 
     x->data[3] = 3e38F;
-    eg_auto eg_scorer *scorer = eg_block_scorer_new(mixtures, NULL, EG_DENSE_BLOCK, false, NULL);
-    g_assert_true(eg_block_scorer_start(scorer, (const eg_matrix *[]){x, y}, NULL));
-    g_assert_true(eg_all_finite(scorer->score(scorer, 0, NULL, 0), DISTRIBS));
+    eg_auto eg_scorer *scorer = eg_block_scorer_new(mixtures, nullptr, EG_DENSE_BLOCK, false, nullptr);
+    g_assert_true(eg_block_scorer_start(scorer, (const eg_matrix *[]){x, y}, nullptr));
+    g_assert_true(eg_all_finite(scorer->score(scorer, 0, nullptr, 0), DISTRIBS));
 }
 
 int main(int argc, char **argv) {
-    g_test_init(&argc, &argv, NULL);
-    const eg_kernels *kernels = NULL;
+    g_test_init(&argc, &argv, nullptr);
+    const eg_kernels *kernels = nullptr;
     for (size_t i = 0; (kernels = eg_kernels_variant(i)); i++) {
-        g_autofree char *path = g_strconcat("/scorers/", kernels->name, NULL);
+        g_autofree char *path = g_strconcat("/scorers/", kernels->name, nullptr);
         g_test_add_data_func(path, kernels, test_variant);
     }
     return g_test_run();

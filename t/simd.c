@@ -90,7 +90,7 @@ static void test_log(const void *variant) {
     eg_random random = {3};
     g_autofree float *logs = normals(&random, COUNT, 8);
     float values[COUNT];
-    double sums[COUNT] = {0};
+    double sums[COUNT] = {};
     for (size_t i = 0; i < COUNT; i++) values[i] = expf(logs[i]);
     kernels->log(COUNT, values, 1e-6F);
     kernels->add_to_doubles(COUNT, values, sums);
@@ -180,8 +180,8 @@ static void add_test(const eg_kernels *kernels, const char *name, GTestDataFunc 
 }
 
 int main(int argc, char **argv) {
-    g_test_init(&argc, &argv, NULL);
-    const eg_kernels *kernels = NULL;
+    g_test_init(&argc, &argv, nullptr);
+    const eg_kernels *kernels = nullptr;
     for (size_t i = 0; (kernels = eg_kernels_variant(i)); i++) {
         add_test(kernels, "product", test_product);
         add_test(kernels, "transpose", test_transpose);

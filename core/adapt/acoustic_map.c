@@ -3,7 +3,7 @@
 #include "core/adapt/book_classes.h"
 
 /* Small beside any variance of log energies; it keeps the densities of constant data finite. */
-#define VARIANCE_FLOOR 1e-2
+static constexpr double VARIANCE_FLOOR = 1e-2;
 
 static const eg_tally_kind kind = {"AcousticMap statistics", {"on another feature", "for other phones or states"}};
 
@@ -12,7 +12,7 @@ const eg_opt eg_map_spec[] = {
     {"-minFrames", EG_REAL, offsetof(eg_map_opts, min_frames), 1, 1e9, "a state with fewer on either side is left out"},
     {"-scale", EG_REAL, offsetof(eg_map_opts, scale), 0, 1,
      "0 only shifts each prototype's frames; 1 also gives them the other side's variance"},
-    {0}};
+    {}};
 
 static void clear_layout(void *object) {
     eg_unref(((eg_map_layout *)object)->states);
@@ -29,7 +29,7 @@ static void find_states(eg_map_layout *layout, const eg_system *system) {
         for (int32_t r = 0; r < (int32_t)eg_symbols_count(roots); r++) {
             const int32_t root = eg_symbols_find(tree->names, eg_symbols_name(roots, r));
             if (root < 0) continue;
-            g_autofree char *name = g_strjoin(" ", eg_symbols_name(phones, phone), eg_symbols_name(roots, r), NULL);
+            g_autofree char *name = g_strjoin(" ", eg_symbols_name(phones, phone), eg_symbols_name(roots, r), nullptr);
             g_autoptr(GArray) distribs = eg_reachable_distribs(tree, root, phone);
             for (size_t i = 0; i < distribs->len; i++) {
                 int32_t *state = &layout->state_of[g_array_index(distribs, int32_t, i)];
@@ -46,7 +46,7 @@ static double *sums_of(const eg_map_layout *layout, const eg_tally *tally, eg_ma
 
 eg_map_layout *eg_map_layout_new(const eg_system *system, const char *feature, GError **err) {
     const eg_node *node = eg_pipeline_need(eg_system_features(system)->pipeline, feature, err);
-    if (!node) return NULL;
+    if (!node) return nullptr;
     eg_map_layout *layout = eg_object_new(sizeof *layout, clear_layout);
     *layout = (eg_map_layout){
         {&kind, {eg_fingerprint(0, node->space, strlen(node->space))}}, node->form.cols, eg_symbols_new()};
@@ -59,7 +59,7 @@ eg_map_layout *eg_map_layout_new(const eg_system *system, const char *feature, G
     return layout;
 }
 
-void *eg_map_gather(void *context, const eg_posteriors *posteriors, G_GNUC_UNUSED const eg_run *run, GError **err) {
+void *eg_map_gather(void *context, const eg_posteriors *posteriors, [[maybe_unused]] const eg_run *run, GError **err) {
     const eg_map_layout *layout = context;
     const size_t dim = layout->dim, cols = posteriors->count ? eg_matrices(posteriors->features)[0]->cols : dim;
     if (cols != dim)
@@ -81,7 +81,7 @@ void *eg_map_gather(void *context, const eg_posteriors *posteriors, G_GNUC_UNUSE
 }
 
 eg_matrix *eg_map_prototypes(const eg_map_layout *layout, const eg_tally *tally, eg_map_side side, GError **err) {
-    if (tally && !eg_tally_check(tally, &layout->shape, err)) return NULL;
+    if (tally && !eg_tally_check(tally, &layout->shape, err)) return nullptr;
     eg_matrix *prototypes = eg_matrix_new(eg_symbols_count(layout->states), row_size(layout), err);
     for (size_t state = 0; tally && prototypes && state < prototypes->rows; state++) {
         const double *sums = sums_of(layout, tally, side, state);
@@ -102,7 +102,7 @@ eg_tally *eg_map_with_prototypes(const eg_map_layout *layout, const eg_tally *ta
         return eg_fail_null(err, EG_ESHAPE, "the prototypes must be %zux%zu, not %zux%zu",
                             eg_symbols_count(layout->states), row_size(layout), prototypes->rows, prototypes->cols);
     eg_auto eg_tally *copy = eg_tally_new(&layout->shape, err);
-    if (!copy || (tally && !eg_tally_merge(copy, tally, err))) return NULL;
+    if (!copy || (tally && !eg_tally_merge(copy, tally, err))) return nullptr;
     for (size_t state = 0; state < prototypes->rows; state++) {
         const float *row = eg_row(prototypes, state);
         double *sums = sums_of(layout, copy, side, state);
@@ -131,12 +131,12 @@ static void fill_row(const float *from, const float *to, size_t dim, double scal
 
 eg_matrix *eg_map_compute(const eg_map_layout *layout, const eg_tally *tally, eg_map_side from, const eg_map_opts *opts,
                           GError **err) {
-    if (!eg_check_options(eg_map_spec, opts, err) || !eg_tally_check(tally, &layout->shape, err)) return NULL;
+    if (!eg_check_options(eg_map_spec, opts, err) || !eg_tally_check(tally, &layout->shape, err)) return nullptr;
     eg_auto eg_matrix *source = eg_map_prototypes(layout, tally, from, err);
-    eg_auto eg_matrix *target = source ? eg_map_prototypes(layout, tally, !from, err) : NULL;
-    eg_auto eg_matrix *map = target ? eg_matrix_new(source->rows, 4 * layout->dim + 1, err) : NULL;
-    if (!map) return NULL;
-    double frames[2] = {0};
+    eg_auto eg_matrix *target = source ? eg_map_prototypes(layout, tally, !from, err) : nullptr;
+    eg_auto eg_matrix *map = target ? eg_matrix_new(source->rows, 4 * layout->dim + 1, err) : nullptr;
+    if (!map) return nullptr;
+    double frames[2] = {};
     map->rows = 0;
     for (size_t state = 0; state < source->rows; state++) {
         const float *own = eg_row(source, state), *other = eg_row(target, state);

@@ -25,7 +25,7 @@ eg_map_layout *eg_map_layout_new(const eg_system *system, const char *feature, G
 void *eg_map_gather(void *context, const eg_posteriors *posteriors, const eg_run *run, GError **err);
 
 /* One side's prototypes: for each state a row  [frames, mean, variance].  Putting them makes a new tally, with the
- * other side of `tally`, which may be NULL. */
+ * other side of `tally`, which may be null. */
 eg_matrix *eg_map_prototypes(const eg_map_layout *layout, const eg_tally *tally, eg_map_side side, GError **err);
 eg_tally *eg_map_with_prototypes(const eg_map_layout *layout, const eg_tally *tally, eg_map_side side,
                                  const eg_matrix *prototypes, GError **err);

@@ -75,18 +75,18 @@ GArray *eg_classes_by_phone(const eg_system *system, int32_t feature) {
 /* Fills in a codebook's mean, as it is before its semi-tied class. `inverses` caches those of the classes. */
 static bool find_centre(const eg_codebook_set *set, const eg_codebook *book, GPtrArray *inverses, float *centre,
                         GError **err) {
-    eg_auto eg_matrix *mean = eg_matrix_moment(book->means, EG_MEAN, NULL, err);
+    eg_auto eg_matrix *mean = eg_matrix_moment(book->means, EG_MEAN, nullptr, err);
     if (mean && book->tied_class >= 0) {
         void **inverse = &inverses->pdata[book->tied_class];
         if (!*inverse)
             *inverse =
                 eg_matrix_inverse(g_array_index(set->tied_classes, eg_tied_class, book->tied_class).transform, err);
         eg_auto eg_matrix *plain =
-            *inverse ? eg_matrix_product(*inverse, &(eg_matrix){mean->cols, 1, mean->data}, NULL, err) : NULL;
+            *inverse ? eg_matrix_product(*inverse, &(eg_matrix){mean->cols, 1, mean->data}, nullptr, err) : nullptr;
         eg_assign(&mean, plain);
     }
     if (mean) memcpy(centre, mean->data, book->means->cols * sizeof *centre);
-    return mean != NULL;
+    return mean != nullptr;
 }
 
 /* A visit to the centre of each of the feature's codebooks, whose number stands for the distribution. */
@@ -101,7 +101,7 @@ static GArray *visit_centres(const eg_distrib_set *distribs, int32_t feature, co
     for (int32_t i = 0; i < (int32_t)set->books->len; i++) {
         if (eg_codebook_at(set, i)->feature != feature) continue;
         float *centre = eg_row(centres, (size_t)i);
-        if (!find_centre(set, eg_codebook_at(set, i), inverses, centre, err)) return NULL;
+        if (!find_centre(set, eg_codebook_at(set, i), inverses, centre, err)) return nullptr;
         g_array_append_vals(visits, &(eg_visit){centre, i, (float)frames[i] + 1}, 1);
     }
     return g_steal_pointer(&visits);
@@ -114,8 +114,8 @@ GArray *eg_classes_by_clustering(const eg_system *system, int32_t feature, size_
     for (int32_t i = 0; i < (int32_t)set->books->len; i++)
         if (eg_codebook_at(set, i)->feature == feature) space.dim = MAX(space.dim, eg_codebook_at(set, i)->means->cols);
     eg_auto eg_matrix *centres = eg_matrix_new(set->books->len, space.dim, err);
-    g_autoptr(GArray) visits = centres ? visit_centres(eg_system_distribs(system), feature, centres, err) : NULL;
-    if (!visits) return NULL;
+    g_autoptr(GArray) visits = centres ? visit_centres(eg_system_distribs(system), feature, centres, err) : nullptr;
+    if (!visits) return nullptr;
     g_autofree eg_dimension *dimensions = g_new(eg_dimension, space.dim);
     for (size_t d = 0; d < space.dim; d++) dimensions[d] = (eg_dimension){.floor = 1e-10};
     eg_fit_opts opts = eg_initialise_defaults.fit;
@@ -125,7 +125,7 @@ GArray *eg_classes_by_clustering(const eg_system *system, int32_t feature, size_
     const eg_fit_problem problem = {&space,      dimensions,      (const void *)visits->data,
                                     visits->len, set->books->len, MIN(count, visits->len)};
     eg_auto eg_fitted *fitted = eg_fit(&problem, &opts, run, err);
-    if (!fitted) return NULL;
+    if (!fitted) return nullptr;
     GArray *classes = eg_classes_new(set);
     for (size_t i = 0; i < classes->len; i++) {
         const float *counts = eg_row(fitted->counts, i);

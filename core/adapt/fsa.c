@@ -7,11 +7,11 @@
 #include "core/linalg/linalg.h"
 
 /* A dimension whose frames have less than this share of their Gaussians' variance is constant. */
-#define SMALLEST_SPREAD 0.01
+static constexpr double SMALLEST_SPREAD = 0.01;
 
 /* Speakers differ more in the diagonal and the bias than elsewhere, so these get only a share of the prior. */
-#define DIAGONAL_PRIOR 0.25
-#define BIAS_PRIOR 0.1
+static constexpr double DIAGONAL_PRIOR = 0.25;
+static constexpr double BIAS_PRIOR = 0.1;
 
 const eg_fsa_opts eg_fsa_defaults = {.blocks = 3, .sweeps = 40, .min_frames = 10, .prior = 1000};
 const eg_opt eg_fsa_spec[] = {
@@ -22,7 +22,7 @@ const eg_opt eg_fsa_spec[] = {
     {"-prior", EG_REAL, offsetof(eg_fsa_opts, prior), 1e-3, 1e9,
      "how many frames' worth of evidence there is for the starting matrix"},
     {"-iterationN", EG_INT, offsetof(eg_fsa_opts, sweeps), 1, 100000, "the most sweeps over the rows"},
-    {0}};
+    {}};
 
 typedef struct {
     const eg_fsa *fsa;
@@ -66,8 +66,8 @@ static double tied_element(const estimator *work, size_t k, size_t i) {
 static bool join_rows(estimator *work, GError **err) {
     const size_t dim = work->dim, count = work->fsa->class_count * dim, pairs = eg_row_pair(dim, 0);
     g_autofree double *by_class = work->squares, *weights = eg_alloc(pairs + dim, count * sizeof *weights, err);
-    work->squares = weights ? eg_alloc(dim, work->area * sizeof *work->squares, err) : NULL;
-    work->cross = work->squares ? eg_alloc(pairs + 1, work->area * sizeof *work->cross, err) : NULL;
+    work->squares = weights ? eg_alloc(dim, work->area * sizeof *work->squares, err) : nullptr;
+    work->cross = work->squares ? eg_alloc(pairs + 1, work->area * sizeof *work->cross, err) : nullptr;
     if (!work->cross) return false;
     for (size_t i = 0; i < dim; i++)
         for (size_t j = 0; j <= i; j++)
@@ -112,8 +112,8 @@ static void move_sums(const estimator *work) {
 static bool pose(estimator *work, const eg_matrix *start, const eg_matrix *present, double *log_det, GError **err) {
     const eg_fsa *fsa = work->fsa;
     g_autofree double *over_x = eg_fsa_square(fsa, present, err);
-    if (!over_x || !(work->to_z = eg_fsa_square(fsa, start, err)) || !(work->neutral = eg_fsa_square(fsa, NULL, err)) ||
-        !(work->squares = unpack_squares(work, err)))
+    if (!over_x || !(work->to_z = eg_fsa_square(fsa, start, err)) ||
+        !(work->neutral = eg_fsa_square(fsa, nullptr, err)) || !(work->squares = unpack_squares(work, err)))
         return false;
     centre(work);
     work->from_z = g_memdup2(work->to_z, work->area * sizeof *work->to_z);
@@ -190,7 +190,7 @@ static bool solve(const estimator *work, eg_fsa_form form, const eg_run *run, GE
 static bool find_likelihood(const estimator *work, double start_log_det, double *likelihood, double *log_det,
                             GError **err) {
     if (!eg_row_objective(&work->problem, work->matrix, likelihood, err) ||
-        !eg_log_determinant(work->cols, work->matrix, log_det, &(int){0}, err))
+        !eg_log_determinant(work->cols, work->matrix, log_det, &(int){}, err))
         return false;
     *likelihood = (*likelihood + *eg_fsa_constant(work->tally)) / work->problem.frames + start_log_det;
     *log_det += start_log_det;
@@ -202,15 +202,15 @@ static bool keep_estimate(const estimator *work, eg_matrix **matrix, GError **er
     eg_product(work->dim, work->cols, work->cols, work->matrix, EG_AS_IS, work->to_z, EG_AS_IS, over_x);
     eg_auto eg_matrix *better = eg_matrix_from_doubles(over_x, work->dim, work->cols, err);
     if (better) eg_assign(matrix, better);
-    return better != NULL;
+    return better != nullptr;
 }
 
 /* Updates a part's block of `whole`, and adds its report. The form reported is the simplest that any part took. */
 static bool update_part(const eg_fsa *fsa, const eg_fsa *part, const eg_tally *tally, const eg_fsa_opts *opts,
                         const eg_matrix *start, eg_matrix *whole, eg_fsa_report *report, const eg_run *run,
                         GError **err) {
-    eg_auto eg_matrix *first = NULL;
-    eg_auto eg_matrix *block = NULL;
+    eg_auto eg_matrix *first = nullptr;
+    eg_auto eg_matrix *block = nullptr;
     const eg_tally own = eg_fsa_part_tally(part, tally);
     eg_fsa_report made;
     if (!eg_fsa_block(fsa, part, start, &first, err) || !eg_fsa_block(fsa, part, whole, &block, err) ||
@@ -231,11 +231,11 @@ static bool update_part(const eg_fsa *fsa, const eg_fsa *part, const eg_tally *t
 static bool update_parts(const eg_fsa *fsa, const eg_tally *tally, const eg_fsa_opts *opts, const eg_matrix *start,
                          eg_matrix **matrix, eg_fsa_report *report, const eg_run *run, GError **err) {
     g_autofree double *present = eg_fsa_square(fsa, *matrix, err);
-    eg_auto eg_matrix *whole = present ? eg_matrix_from_doubles(present, fsa->dim, fsa->dim + 1, err) : NULL;
+    eg_auto eg_matrix *whole = present ? eg_matrix_from_doubles(present, fsa->dim, fsa->dim + 1, err) : nullptr;
     for (size_t i = 0; whole && i < fsa->parts->len; i++)
         if (!update_part(fsa, fsa->parts->pdata[i], tally, opts, start, whole, report, run, err)) return false;
     if (whole && report->form != EG_FSA_NONE) eg_assign(matrix, whole);
-    return whole != NULL;
+    return whole != nullptr;
 }
 
 bool eg_fsa_update(const eg_fsa *fsa, const eg_tally *tally, const eg_fsa_opts *opts, const eg_matrix *start,
@@ -253,7 +253,7 @@ bool eg_fsa_update(const eg_fsa *fsa, const eg_tally *tally, const eg_fsa_opts *
     report->note = "";
     const eg_fsa_form form = choose_form(&work, &report->note);
     if (form == EG_FSA_NONE) return true;
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     const bool solved =
         solve(&work, form, run, &error) && find_likelihood(&work, start_log_det, &after, &log_det, &error);
     if (!solved && !g_error_matches(error, EG_ERROR, EG_EDATA))

@@ -7,7 +7,7 @@
  *
  * If the codebooks see ranges of y, as streams do, each range is a part with sums of its own, and A is block-diagonal.
  *
- * A NULL matrix is the identity. Any number of threads may share an eg_fsa. */
+ * A null matrix is the identity. Any number of threads may share an eg_fsa. */
 #pragma once
 
 #include "core/adapt/tally.h"
@@ -18,15 +18,15 @@
 typedef struct {
     size_t dim, class_count;
     GArray *classes;       /* as in book_classes.h */
-    GPtrArray *transforms; /* by class: its semi-tied matrix, or NULL */
+    GPtrArray *transforms; /* by class: its semi-tied matrix, or null */
     eg_tally_shape shape;
-    /* Either NULL, or an eg_fsa for each range. Then there are no classes, and a tally is those of the parts in turn.
+    /* Either null, or an eg_fsa for each range. Then there are no classes, and a tally is those of the parts in turn.
      */
     GPtrArray *parts;
     size_t first, first_sum; /* where a part lies in the whole: in y, and in a tally */
 } eg_fsa;
 
-/* `feature` is that of codebooks, or else the source of split steps that make theirs. It may be NULL if they have only
+/* `feature` is that of codebooks, or else the source of split steps that make theirs. It may be null if they have only
  * one. */
 eg_fsa *eg_fsa_new(const eg_system *system, const char *feature, GError **err);
 
@@ -52,7 +52,7 @@ static inline eg_tally eg_fsa_part_tally(const eg_fsa *part, const eg_tally *who
 /* For g_free: [A b] over a last row [0 1], so that such matrices can be multiplied and inverted. */
 double *eg_fsa_square(const eg_fsa *fsa, const eg_matrix *matrix, GError **err);
 
-/* The block of a whole matrix that is a part's, in *block; NULL for NULL. Fails if its rows reach outside the block. */
+/* The block of a whole matrix that is a part's, in *block; null for null. Fails if its rows reach outside the block. */
 bool eg_fsa_block(const eg_fsa *whole, const eg_fsa *part, const eg_matrix *matrix, eg_matrix **block, GError **err);
 
 typedef enum { EG_FSA_FULL, EG_FSA_BLOCK, EG_FSA_DIAGONAL, EG_FSA_BIAS, EG_FSA_NONE } eg_fsa_form;
@@ -71,7 +71,7 @@ typedef struct {
     const char *note;                      /* static: why the form is not the one asked for; else "" */
 } eg_fsa_report;
 
-/* Replaces the reference at `matrix` by one to a better matrix, if the tally, which may be NULL, gives one. The form
+/* Replaces the reference at `matrix` by one to a better matrix, if the tally, which may be null, gives one. The form
  * applies on top of `start`, towards which the prior pulls. Too little data is no error: the form is then simpler. */
 bool eg_fsa_update(const eg_fsa *fsa, const eg_tally *tally, const eg_fsa_opts *opts, const eg_matrix *start,
                    eg_matrix **matrix, eg_fsa_report *report, const eg_run *run, GError **err);

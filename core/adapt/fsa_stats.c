@@ -5,7 +5,7 @@
 #include "core/linalg/linalg.h"
 
 /* A smaller posterior adds nothing that floats would keep. */
-#define SMALLEST_POSTERIOR 1e-6F
+static constexpr float SMALLEST_POSTERIOR = 1e-6F;
 
 static const eg_tally_kind kind = {"FSA statistics", {"in another feature space", "with other Gaussians"}};
 
@@ -19,10 +19,10 @@ static void clear_fsa(void *object) {
 static eg_fsa *new_of_codebooks(const eg_system *system, const char *feature, GError **err) {
     const eg_codebook_set *set = eg_system_codebooks(system);
     const int32_t number = eg_semi_tied_feature(set, feature, err);
-    if (number < 0) return NULL;
+    if (number < 0) return nullptr;
     g_autoptr(GArray) classes = eg_classes_present(set, number);
     eg_auto eg_semi_tied *tied = eg_semi_tied_new(system, feature, classes, err);
-    if (!tied) return NULL;
+    if (!tied) return nullptr;
     const size_t dim = tied->dim, size = 2 + tied->class_count * dim * (eg_padded(dim + 1) + eg_triangle_size(dim + 1));
     eg_fsa *fsa = eg_object_new(sizeof *fsa, clear_fsa);
     *fsa =
@@ -61,7 +61,8 @@ static bool add_part(eg_fsa *whole, const eg_system *system, const eg_node *rang
 eg_fsa *eg_fsa_new(const eg_system *system, const char *feature, GError **err) {
     const eg_pipeline *pipeline = eg_system_features(system)->pipeline;
     const eg_symbols *used = eg_system_codebooks(system)->feature_names;
-    const eg_node *source = feature && eg_symbols_find(used, feature) < 0 ? eg_pipeline_find(pipeline, feature) : NULL;
+    const eg_node *source =
+        feature && eg_symbols_find(used, feature) < 0 ? eg_pipeline_find(pipeline, feature) : nullptr;
     if (!source) return new_of_codebooks(system, feature, err);
     eg_auto eg_fsa *whole = eg_object_new(sizeof *whole, clear_fsa);
     *whole = (eg_fsa){source->form.cols, .shape = {&kind}, g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref)};
@@ -69,7 +70,7 @@ eg_fsa *eg_fsa_new(const eg_system *system, const char *feature, GError **err) {
         const eg_node *node = eg_pipeline_find(pipeline, eg_symbols_name(used, i));
         if (node && node->step && strcmp(node->type->name, "split") == 0 &&
             &pipeline->nodes[*node->sources] == source && !add_part(whole, system, node, err))
-            return NULL;
+            return nullptr;
     }
     if (whole->parts->len > 0) return eg_ref(whole);
     return eg_fail_null(err, EG_ESTATE,
@@ -99,7 +100,7 @@ bool eg_fsa_block(const eg_fsa *whole, const eg_fsa *part, const eg_matrix *matr
 
 double *eg_fsa_square(const eg_fsa *fsa, const eg_matrix *matrix, GError **err) {
     const size_t cols = fsa->dim + 1;
-    if (!check_shape(fsa, matrix, err)) return NULL;
+    if (!check_shape(fsa, matrix, err)) return nullptr;
     double *square = eg_alloc(cols, cols * sizeof *square, err);
     for (size_t i = 0; square && i < cols * cols; i++)
         square[i] = matrix && i < fsa->dim * cols ? matrix->data[i] : (float)(i % (cols + 1) == 0);
@@ -178,17 +179,17 @@ static void add_batch(const gatherer *work, const eg_batch *batch) {
     kernels->product(2 * dim, book->count, batch->lanes, work->parameters, book->count, batch->shares, batch->lanes,
                      work->expected, EG_BATCH);
     kernels->product(dim, batch->count, stride, work->expected, EG_BATCH, work->vectors, stride, work->linear, stride);
-    kernels->add_to_doubles(dim * stride, work->linear, eg_fsa_linear(work->fsa, &work->tally, (size_t) class));
+    kernels->add_to_doubles(dim * stride, work->linear, eg_fsa_linear(work->fsa, &work->tally, (size_t)class));
     /* A group of vectors costs as much as `dim` vectors within one. */
     if (book->count * (dim + batch->count) < batch->count * dim)
-        add_by_gaussian(work, batch, book, (size_t) class);
+        add_by_gaussian(work, batch, book, (size_t)class);
     else
-        add_by_frame(work, batch, (size_t) class);
+        add_by_frame(work, batch, (size_t)class);
     for (size_t t = 0; t < batch->count; t++) work->tally.sums[0] += batch->weights[t];
     *eg_fsa_constant(&work->tally) -= batch->cost + varying_part(work, batch);
 }
 
-static bool add_to_parts(void *gatherers, const eg_batch *batch, G_GNUC_UNUSED GError **err) {
+static bool add_to_parts(void *gatherers, const eg_batch *batch, [[maybe_unused]] GError **err) {
     for (const gatherer *work = gatherers; work->fsa; work++) add_batch(work, batch);
     return true;
 }
@@ -197,7 +198,7 @@ static bool find_undo(const gatherer *work, const eg_matrix *present, GError **e
     const size_t dim = work->fsa->dim, cols = dim + 1;
     g_autofree double *inverse = eg_fsa_square(work->fsa, present, err);
     if (!inverse) return false;
-    if (!eg_invert(cols, inverse, NULL, err)) return eg_fail_within(err, "the FSA matrix cannot be refined: ");
+    if (!eg_invert(cols, inverse, nullptr, err)) return eg_fail_within(err, "the FSA matrix cannot be refined: ");
     for (size_t i = 0; i < cols * cols; i++) work->undo[i % cols * work->stride + i / cols] = (float)inverse[i];
     return true;
 }
@@ -209,7 +210,7 @@ static bool start_gatherer(gatherer *work, const eg_matrix *present, GError **er
     work->outer = eg_outer_sums_new(dim + 1, dim, fsa->class_count, eg_fsa_triangles(fsa, &work->tally), err);
     if (!work->outer || !(work->memory = eg_alloc(floats, sizeof(float), err))) return false;
     work->stride = stride;
-    work->undo = present ? work->memory : NULL;
+    work->undo = present ? work->memory : nullptr;
     work->adapted = work->memory + square;
     work->vectors = work->adapted + batch;
     work->linear = work->vectors + batch;
@@ -223,11 +224,11 @@ eg_tally *eg_fsa_gather(const eg_fsa *fsa, const eg_posteriors *posteriors, cons
     eg_auto eg_tally *tally = eg_tally_new(&fsa->shape, err);
     const size_t count = fsa->parts ? fsa->parts->len : 1;
     g_autofree gatherer *gatherers = g_new0(gatherer, count + 1);
-    bool ok = tally != NULL;
+    bool ok = tally != nullptr;
     for (size_t i = 0; ok && i < count; i++) {
         const eg_fsa *part = fsa->parts ? fsa->parts->pdata[i] : fsa;
         gatherers[i] = (gatherer){part, posteriors->mixtures, eg_fsa_part_tally(part, tally)};
-        eg_auto eg_matrix *block = NULL;
+        eg_auto eg_matrix *block = nullptr;
         ok = eg_fsa_block(fsa, part, present, &block, err) && start_gatherer(&gatherers[i], block, err);
     }
     ok = ok && eg_posteriors_batches(posteriors, true, add_to_parts, gatherers, run, err);
@@ -236,5 +237,5 @@ eg_tally *eg_fsa_gather(const eg_fsa *fsa, const eg_posteriors *posteriors, cons
         eg_unref(work->outer);
         g_free(work->memory);
     }
-    return ok ? eg_ref(tally) : NULL;
+    return ok ? eg_ref(tally) : nullptr;
 }

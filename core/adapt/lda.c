@@ -4,7 +4,7 @@
 #include "core/linalg/linalg.h"
 
 /* This much of each total variance always joins W: more than the rounding of the sums, so W is positive definite. */
-#define RIDGE 1e-5
+static constexpr double RIDGE = 1e-5;
 
 static const eg_tally_kind kind = {"LDA statistics", {"on another feature", "for other distributions"}};
 
@@ -13,7 +13,7 @@ const eg_opt eg_lda_spec[] = {
     {"-dimN", EG_INT, offsetof(eg_lda_opts, dim), 0, EG_MAX_DIMENSIONS, "the rows to keep; 0 for all"},
     {"-smoothing", EG_REAL, offsetof(eg_lda_opts, smoothing), 0, 1e9,
      "how many frames' worth of the total variances joins the scatter within classes"},
-    {0}};
+    {}};
 
 const eg_opt eg_lda_fields[] = {
     {"frameN", EG_REAL, offsetof(eg_lda_report, frames), 0, 0, "the weight of all frames"},
@@ -21,7 +21,7 @@ const eg_opt eg_lda_fields[] = {
     {"dimN", EG_SIZE, offsetof(eg_lda_report, dim), 0, 0, "rows kept"},
     {"kept", EG_REAL, offsetof(eg_lda_report, kept), 0, 0, "their share of the sum of the eigenvalues"},
     {"constantN", EG_SIZE, offsetof(eg_lda_report, constant), 0, 0, "coefficients of the feature that never vary"},
-    {0}};
+    {}};
 
 /* The sums are a row [1, x] for all frames, one for each class, and then the square of  x x'. */
 static double *class_row(const eg_lda *lda, const eg_tally *tally, size_t class) {
@@ -32,8 +32,9 @@ double eg_lda_frames(const eg_tally *tally) { return tally ? tally->sums[0] : 0;
 
 bool eg_lda_describe(const eg_system *system, const char *feature, eg_lda *lda, GError **err) {
     const eg_feature_set *set = eg_system_features(system);
-    const eg_matrix *own = eg_pipeline_find(set->pipeline, feature) ? NULL : eg_feature_set_need(set, feature, NULL);
-    const eg_node *node = own ? NULL : eg_pipeline_need(set->pipeline, feature, err);
+    const eg_matrix *own =
+        eg_pipeline_find(set->pipeline, feature) ? nullptr : eg_feature_set_need(set, feature, nullptr);
+    const eg_node *node = own ? nullptr : eg_pipeline_need(set->pipeline, feature, err);
     if (!own && !node) return false;
     const size_t dim = own ? own->cols : node->form.cols;
     if (dim < 1 || dim > EG_MAX_DIMENSIONS)
@@ -72,7 +73,7 @@ static void add_group(const eg_lda *lda, const eg_tally *tally, eg_outer_sums *o
 static void restore_origin(const eg_lda *lda, const eg_tally *tally, const float *origin) {
     const size_t dim = lda->dim;
     double *all = tally->sums, *squares = squares_of(lda, tally);
-    for (size_t class = 0; class < lda->classes; class ++) {
+    for (size_t class = 0; class < lda->classes; class++) {
         double *row = class_row(lda, tally, class);
         for (size_t i = 0; i <= dim; i++) all[i] += row[i];
         for (size_t i = 0; i < dim; i++) row[i + 1] += row[0] * origin[i];
@@ -93,15 +94,15 @@ void *eg_lda_gather(void *context, const eg_posteriors *posteriors, const eg_run
         return eg_fail_null(err, EG_ESHAPE, "the feature has %zu coefficients, but its description gives %zu", cols,
                             lda->dim);
     g_autofree double *triangle = eg_alloc(eg_triangle_size(lda->dim), sizeof *triangle, err);
-    eg_auto eg_outer_sums *outer = triangle ? eg_outer_sums_new(lda->dim, 1, 1, triangle, err) : NULL;
-    if (!outer) return NULL;
+    eg_auto eg_outer_sums *outer = triangle ? eg_outer_sums_new(lda->dim, 1, 1, triangle, err) : nullptr;
+    if (!outer) return nullptr;
     /* Measuring from one of the frames keeps a large mean from costing the floats their precision. */
     const float *origin = posteriors->visits[posteriors->count / 2].frame;
     g_autofree float *run_sum = g_new(float, eg_padded(lda->dim));
     for (size_t first = 0; first < posteriors->count; first += EG_GROUP_VECTORS) {
         add_group(lda, tally, outer, posteriors->visits + first, MIN(posteriors->count - first, EG_GROUP_VECTORS),
                   origin, run_sum);
-        if (first % 4096 == 0 && !eg_poll(run, EG_UNKNOWN_FRACTION, err)) return NULL;
+        if (first % 4096 == 0 && !eg_poll(run, EG_UNKNOWN_FRACTION, err)) return nullptr;
     }
     eg_outer_sums_finish(outer);
     eg_triangle_unpack(lda->dim, triangle, squares_of(lda, tally));
@@ -111,14 +112,14 @@ void *eg_lda_gather(void *context, const eg_posteriors *posteriors, const eg_run
 
 /* For g_free: the three matrices in the order of eg_scatter. */
 static double *find_scatters(const eg_lda *lda, const eg_tally *tally, GError **err) {
-    if (!eg_tally_check(tally, &lda->shape, err)) return NULL;
+    if (!eg_tally_check(tally, &lda->shape, err)) return nullptr;
     const size_t dim = lda->dim, area = dim * dim;
     const double *all = tally->sums, frames = all[0];
     if (!(frames > 0)) return eg_fail_null(err, EG_EDATA, "no frame has any weight; accumulate some speech");
     g_autofree double *offsets = eg_alloc(lda->classes, dim * sizeof *offsets, err);
-    g_autofree double *within = offsets ? eg_alloc(3 * area, sizeof *within, err) : NULL;
-    if (!within) return NULL;
-    for (size_t class = 0; class < lda->classes; class ++) {
+    g_autofree double *within = offsets ? eg_alloc(3 * area, sizeof *within, err) : nullptr;
+    if (!within) return nullptr;
+    for (size_t class = 0; class < lda->classes; class++) {
         const double *row = class_row(lda, tally, class);
         for (size_t i = 0; row[0] > 0 && i < dim; i++)
             offsets[class * dim + i] = sqrt(row[0] / frames) * (row[i + 1] / row[0] - all[i + 1] / frames);
@@ -136,7 +137,7 @@ static double *find_scatters(const eg_lda *lda, const eg_tally *tally, GError **
 
 eg_matrix *eg_lda_scatter(const eg_lda *lda, const eg_tally *tally, eg_scatter which, GError **err) {
     g_autofree double *scatters = find_scatters(lda, tally, err);
-    return scatters ? eg_matrix_from_doubles(scatters + which * lda->dim * lda->dim, lda->dim, lda->dim, err) : NULL;
+    return scatters ? eg_matrix_from_doubles(scatters + which * lda->dim * lda->dim, lda->dim, lda->dim, err) : nullptr;
 }
 
 /* Returns how many coefficients are constant. Each is cut off from the others, and gets the eigenvalue 0. */
@@ -162,13 +163,13 @@ static void clear_result(void *object) {
 }
 
 eg_lda_result *eg_lda_compute(const eg_lda *lda, const eg_tally *tally, const eg_lda_opts *opts, GError **err) {
-    g_autofree double *within = eg_check_options(eg_lda_spec, opts, err) ? find_scatters(lda, tally, err) : NULL;
-    if (!within) return NULL;
+    g_autofree double *within = eg_check_options(eg_lda_spec, opts, err) ? find_scatters(lda, tally, err) : nullptr;
+    if (!within) return nullptr;
     const size_t dim = lda->dim;
     eg_lda_report report = {eg_lda_frames(tally), .dim = opts->dim ? (size_t)opts->dim : dim};
     if (report.dim > dim)
         return eg_fail_null(err, EG_ESHAPE, "-dimN is %zu, but the feature has only %zu coefficients", report.dim, dim);
-    for (size_t class = 0; class < lda->classes; class ++) report.classes += *class_row(lda, tally, class) > 0;
+    for (size_t class = 0; class < lda->classes; class++) report.classes += *class_row(lda, tally, class) > 0;
     if (report.classes < 2)
         return eg_fail_null(err, EG_EDATA, "LDA needs frames of two distributions or more, and only one has any");
     report.constant = regularise(dim, tally->sums, opts->smoothing, within);
@@ -176,7 +177,7 @@ eg_lda_result *eg_lda_compute(const eg_lda *lda, const eg_tally *tally, const eg
 
     g_autofree double *values = g_new(double, dim);
     double *vectors = within + 2 * dim * dim, sum = 0;
-    if (!eg_eigen(dim, within + dim * dim, within, values, vectors, err)) return NULL;
+    if (!eg_eigen(dim, within + dim * dim, within, values, vectors, err)) return nullptr;
     for (size_t i = 0; i < dim; i++) {
         sum += values[i] = MAX(values[i], 0);
         if (i < report.dim) report.kept = sum;
@@ -186,5 +187,5 @@ eg_lda_result *eg_lda_compute(const eg_lda *lda, const eg_tally *tally, const eg
     result->report = report;
     const bool ok = (result->matrix = eg_matrix_from_doubles(vectors, report.dim, dim, err)) &&
                     (result->values = eg_matrix_from_doubles(values, 1, dim, err));
-    return ok ? eg_ref(result) : NULL;
+    return ok ? eg_ref(result) : nullptr;
 }

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define FEWEST_FRAMES 1e-6 /* for a Gaussian to take part */
+static constexpr double FEWEST_FRAMES = 1e-6; /* for a Gaussian to take part */
 
 const eg_mllr_opts eg_mllr_defaults = {.blocks = 3,
                                        .depth = 8,
@@ -26,7 +26,7 @@ const eg_opt eg_mllr_spec[] = {
      "how many frames' worth of evidence there is for changing nothing"},
     {"-means", EG_BOOL, OPTION(means), 0, 0, "transform the means"},
     {"-variances", EG_BOOL, OPTION(variances), 0, 0, "scale the variances, unless frames are too short for a diagonal"},
-    {0}};
+    {}};
 
 #define FIELD(name) offsetof(eg_mllr_report, name)
 const eg_opt eg_mllr_fields[] = {
@@ -35,7 +35,7 @@ const eg_opt eg_mllr_fields[] = {
     {"matrixN", EG_SIZE, FIELD(matrices), 0, 0, "matrices used"},
     {"form", EG_TEXT, FIELD(form), 0, 0, "the richest form among them, or none"},
     {"problem", EG_TEXT, FIELD(problem), 0, 0, "why there is none; otherwise empty"},
-    {0}};
+    {}};
 
 const char *eg_mllr_form_name(eg_mllr_form form) {
     return (const char *const[]){"full", "block", "diagonal", "bias", "none"}[form];
@@ -111,7 +111,7 @@ static bool estimate_node(void *context, eg_task *task, GError **err) {
                                    members->len,   opts->means, blocks_of(result->form, dim, opts),
                                    opts->smoothing};
     result->scales = eg_matrix_new(1, dim, err);
-    result->matrix = result->scales ? eg_regress(&problem, result->scales->data, task->run, err) : NULL;
+    result->matrix = result->scales ? eg_regress(&problem, result->scales->data, task->run, err) : nullptr;
     if (!result->matrix) return false;
     if (!opts->variances || !supports(result->frames, EG_MLLR_DIAGONAL, dim, opts))
         for (size_t d = 0; d < dim; d++) result->scales->data[d] = 1;
@@ -140,7 +140,7 @@ static bool update_tree(eg_mllr *mllr, const eg_codebook_set *unadapted, int dep
     const uint64_t mark = eg_gaussians_fingerprint(unadapted) + (uint64_t)depth;
     if (mllr->tree && mllr->tree_mark == mark) return true;
     eg_auto eg_regressors *all = eg_regressors_new(unadapted, err);
-    eg_auto eg_regression_tree *tree = all ? eg_regression_tree_new(all, depth, run, err) : NULL;
+    eg_auto eg_regression_tree *tree = all ? eg_regression_tree_new(all, depth, run, err) : nullptr;
     if (!tree) return false;
     eg_assign(&mllr->tree, tree);
     mllr->tree_mark = mark;
@@ -150,7 +150,7 @@ static bool update_tree(eg_mllr *mllr, const eg_codebook_set *unadapted, int dep
 static void count_matrices(const eg_mllr_step *step, eg_mllr_report *report) {
     eg_mllr_form richest = EG_MLLR_NONE;
     for (size_t i = 0; i < step->tree->nodes->len; i++) {
-        report->matrices += step->transforms[i].matrix != NULL;
+        report->matrices += step->transforms[i].matrix != nullptr;
         richest = MIN(richest, step->transforms[i].form);
     }
     report->form = eg_mllr_form_name(richest);

@@ -16,13 +16,13 @@ const char *eg_mllr_form_name(eg_mllr_form form);
 typedef struct {
     double frames;
     eg_mllr_form form;
-    eg_matrix *matrix, *scales; /* NULL if the form is none */
+    eg_matrix *matrix, *scales; /* null if the form is none */
 } eg_mllr_transform;
 
 typedef struct {
     eg_regression_tree *tree;
     eg_mllr_transform *transforms; /* by node */
-    eg_codebook_set *before;       /* a draft; NULL until the step is applied */
+    eg_codebook_set *before;       /* a draft; null until the step is applied */
 } eg_mllr_step;
 
 eg_mllr_step *eg_mllr_step_new(eg_regression_tree *tree); /* with no transforms */
@@ -64,7 +64,7 @@ typedef struct {
 } eg_mllr_report;
 extern const eg_opt eg_mllr_fields[];
 
-/* Estimates a step and applies it. Data that supports none, as NULL statistics do, is no error: the report says why.
+/* Estimates a step and applies it. Data that supports none, as null statistics do, is no error: the report says why.
  * If something else has changed the Gaussians since the last step, the earlier steps are forgotten. */
 bool eg_mllr_update(eg_mllr *mllr, const eg_stats *stats, const eg_mllr_opts *opts, eg_mllr_report *report,
                     const eg_run *run, GError **err);

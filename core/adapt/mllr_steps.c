@@ -69,7 +69,7 @@ static bool move_book(const eg_mllr_step *step, const eg_regressors *all, size_t
     const eg_codebook *book = gaussians->book;
     const size_t count = book->means->rows, dim = book->means->cols;
     eg_auto eg_matrix *means = eg_matrix_from(book->means->data, count, dim, err);
-    eg_auto eg_matrix *variances = means ? eg_matrix_from(book->variances->data, count, dim, err) : NULL;
+    eg_auto eg_matrix *variances = means ? eg_matrix_from(book->variances->data, count, dim, err) : nullptr;
     if (!variances) return false;
     for (size_t g = 0; g < count; g++) {
         const int32_t node = eg_mllr_node_of(step, first + g);
@@ -181,12 +181,12 @@ static bool read_transform(eg_reader *reader, eg_mllr_transform *transform, GErr
 /* Reads a step, and applies it to `set`. */
 static eg_mllr_step *replay_step(eg_reader *reader, eg_codebook_set *set, GError **err) {
     eg_auto eg_regression_tree *tree = eg_regression_tree_read(reader, err);
-    if (!tree) return NULL;
+    if (!tree) return nullptr;
     eg_auto eg_mllr_step *step = eg_mllr_step_new(tree);
     for (size_t i = 0; i < tree->nodes->len; i++)
-        if (!read_transform(reader, &step->transforms[i], err)) return NULL;
+        if (!read_transform(reader, &step->transforms[i], err)) return nullptr;
     eg_auto eg_regressors *all = eg_regressors_new(set, err);
-    return all && eg_mllr_apply(step, all, set, err) ? eg_ref(step) : NULL;
+    return all && eg_mllr_apply(step, all, set, err) ? eg_ref(step) : nullptr;
 }
 
 bool eg_mllr_load(eg_mllr *mllr, const char *path, GError **err) {

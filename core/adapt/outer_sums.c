@@ -44,7 +44,7 @@ eg_outer_sums *eg_outer_sums_new(size_t dim, size_t factors, size_t targets, dou
     const size_t triangle = eg_triangle_size(dim), vectors = MOST_VECTORS * eg_padded(dim),
                  queued = vectors + MOST_GROUPS * factors;
     float *next = eg_alloc((targets + 1) * queued + (MOST_GROUPS + factors) * triangle, sizeof *next, err);
-    if (!next) return NULL;
+    if (!next) return nullptr;
     eg_outer_sums *outer = eg_object_new(sizeof *outer, clear_sums);
     *outer = (eg_outer_sums){eg_kernels_best(), dim, factors, targets, triangle, .queues = g_new0(queue, targets),
                              .memory = next};

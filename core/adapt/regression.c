@@ -9,9 +9,9 @@
 
 enum { MOST_STEPS = 200 };
 
-#define SMALLEST_GAIN 1e-8 /* for a frame: a step that promises less is not taken */
-#define RIDGE 1e-5         /* keeps sums of floats positive definite */
-#define LARGEST_SCALE 10.0 /* of a variance, either way */
+static constexpr double SMALLEST_GAIN = 1e-8; /* for a frame: a step that promises less is not taken */
+static constexpr double RIDGE = 1e-5;         /* keeps sums of floats positive definite */
+static constexpr double LARGEST_SCALE = 10.0; /* of a variance, either way */
 
 typedef struct {
     const eg_regression *problem;
@@ -30,11 +30,11 @@ static const float *variances_of(const eg_regressor *gaussian) {
     return eg_row(gaussian->book->variances, (size_t)gaussian->row);
 }
 
-/* The end of the run of Gaussians that share the class of `first`. *tied is that class's matrix, or NULL. */
+/* The end of the run of Gaussians that share the class of `first`. *tied is that class's matrix, or null. */
 static size_t enter_class(const solver *s, size_t first, const double **tied) {
     const eg_regression *problem = s->problem;
     const int32_t class = problem->gaussians[first].book->tied_class;
-    *tied = class < 0 ? NULL : s->tied;
+    *tied = class < 0 ? nullptr : s->tied;
     for (size_t i = 0; class >= 0 && i < s->dim * s->dim; i++)
         s->tied[i] = g_array_index(problem->set->tied_classes, eg_tied_class, class).transform->data[i];
     while (first < problem->count && problem->gaussians[first].book->tied_class == class) first++;
@@ -43,7 +43,7 @@ static size_t enter_class(const solver *s, size_t first, const double **tied) {
 
 /* values = how far the change moves each mean. */
 static void find_shifts(const solver *s, const double *change) {
-    const double *tied = NULL;
+    const double *tied = nullptr;
     for (size_t first = 0, end = 0; first < s->problem->count; first = end) {
         end = enter_class(s, first, &tied);
         if (tied) eg_product(s->dim, s->dim, s->width, tied, EG_AS_IS, change, EG_AS_IS, s->in_class);
@@ -55,7 +55,7 @@ static void find_shifts(const solver *s, const double *change) {
 /* The transpose of that: sum = the sum of B' value point', where C is free. */
 static void sum_values(const solver *s, double *sum) {
     memset(sum, 0, s->size * sizeof *sum);
-    const double *tied = NULL;
+    const double *tied = nullptr;
     for (size_t first = 0, end = 0; first < s->problem->count; first = end) {
         end = enter_class(s, first, &tied);
         eg_product(s->dim, end - first, s->width, s->values + first * s->dim, EG_TRANSPOSED,
@@ -100,9 +100,9 @@ static void weigh_rows(size_t dim, const double *tied, const double *weights, fl
 static bool sum_squares(const solver *s, GError **err) {
     const size_t triangle = eg_triangle_size(s->width);
     g_autofree double *sums = eg_alloc(s->dim, triangle * sizeof *sums, err);
-    eg_auto eg_outer_sums *outer = sums ? eg_outer_sums_new(s->width, s->dim, 1, sums, err) : NULL;
+    eg_auto eg_outer_sums *outer = sums ? eg_outer_sums_new(s->width, s->dim, 1, sums, err) : nullptr;
     if (!outer) return false;
-    const double *tied = NULL;
+    const double *tied = nullptr;
     for (size_t g = 0, end = 0; g < s->problem->count; g++) {
         if (g == end) end = enter_class(s, g, &tied);
         float *point = eg_outer_sums_begin(outer, 0);
@@ -139,7 +139,7 @@ static bool invert_squares(const solver *s, const eg_run *run, GError **err) {
         for (size_t j = 0; j < width; j++)
             for (size_t k = 0; k < width; k++)
                 square[j * width + k] = j == k ? 1 + RIDGE : square[j * width + k] * units[j] * units[k];
-        if (!eg_invert(width, square, NULL, err) || !eg_poll(run, EG_UNKNOWN_FRACTION, err)) return false;
+        if (!eg_invert(width, square, nullptr, err) || !eg_poll(run, EG_UNKNOWN_FRACTION, err)) return false;
         for (size_t j = 0; j < width; j++)
             for (size_t k = 0; k < width; k++) square[j * width + k] *= units[j] * units[k];
     }
@@ -194,7 +194,7 @@ static double *take(double **next, size_t count) { return (*next += count) - cou
 eg_matrix *eg_regress(const eg_regression *problem, float *scales, const eg_run *run, GError **err) {
     const size_t dim = problem->gaussians->book->means->cols, width = dim + 1, size = dim * width;
     g_autofree double *memory = eg_alloc(3 * problem->count + size + 8 * width, width * sizeof *memory, err);
-    if (!memory) return NULL;
+    if (!memory) return nullptr;
     solver s = {problem, dim, width, size};
     double *next = memory, *change = take(&next, 4 * size);
     s.centre = take(&next, dim);
@@ -205,9 +205,9 @@ eg_matrix *eg_regress(const eg_regression *problem, float *scales, const eg_run 
     for (size_t i = 0; i < G_N_ELEMENTS(like_change); i++) *like_change[i] = take(&next, size);
     gather(&s);
     if (problem->means) {
-        if (!sum_squares(&s, err)) return NULL;
+        if (!sum_squares(&s, err)) return nullptr;
         set_prior(&s);
-        if (!invert_squares(&s, run, err) || !solve(&s, change, run, err)) return NULL;
+        if (!invert_squares(&s, run, err) || !solve(&s, change, run, err)) return nullptr;
     }
     find_scales(&s, change, scales);
     for (size_t i = 0; i < dim; i++) {

@@ -15,8 +15,8 @@ static GPtrArray *invert_classes(const eg_codebook_set *set, GError **err) {
     for (size_t i = 0; i < set->tied_classes->len; i++) {
         eg_auto eg_matrix *inverse =
             eg_matrix_inverse(g_array_index(set->tied_classes, eg_tied_class, i).transform, err);
-        eg_matrix *transposed = inverse ? eg_matrix_transposed(inverse, err) : NULL;
-        if (!transposed) return NULL;
+        eg_matrix *transposed = inverse ? eg_matrix_transposed(inverse, err) : nullptr;
+        if (!transposed) return nullptr;
         g_ptr_array_add(inverses, transposed);
     }
     return g_steal_pointer(&inverses);
@@ -24,7 +24,7 @@ static GPtrArray *invert_classes(const eg_codebook_set *set, GError **err) {
 
 eg_regressors *eg_regressors_new(const eg_codebook_set *set, GError **err) {
     g_autoptr(GPtrArray) inverses = invert_classes(set, err);
-    if (!inverses) return NULL;
+    if (!inverses) return nullptr;
     eg_auto eg_regressors *all = eg_object_new(sizeof *all, clear_regressors);
     *all = (eg_regressors){set, g_array_new(false, false, sizeof(eg_regressor)),
                            g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref)};
@@ -32,8 +32,8 @@ eg_regressors *eg_regressors_new(const eg_codebook_set *set, GError **err) {
         const eg_codebook *book = eg_codebook_at(set, i);
         eg_matrix *means = book->tied_class < 0
                                ? eg_ref(book->means)
-                               : eg_matrix_product(book->means, inverses->pdata[book->tied_class], NULL, err);
-        if (!means) return NULL;
+                               : eg_matrix_product(book->means, inverses->pdata[book->tied_class], nullptr, err);
+        if (!means) return nullptr;
         g_ptr_array_add(all->means, means);
         for (size_t row = 0; row < means->rows; row++)
             g_array_append_vals(all->gaussians, &(eg_regressor){book, i, (int32_t)row, eg_row(means, row)}, 1);
@@ -157,7 +157,7 @@ eg_regression_tree *eg_regression_tree_new(const eg_regressors *all, int depth, 
     for (size_t i = 0; i < all->gaussians->len; i++) g_array_append_vals(tree->leaves, &(int32_t){-1}, 1);
     for (size_t i = 0; i < all->gaussians->len; i++)
         if (eg_regression_leaf(tree, i) < 0 && !add_root(tree, all, eg_regressor_at(all, i)->book, depth, run, err))
-            return NULL;
+            return nullptr;
     return eg_ref(tree);
 }
 
@@ -175,7 +175,7 @@ eg_regression_tree *eg_regression_tree_read(eg_reader *reader, GError **err) {
     bool fits = nodes && leaves && MAX(node_count, leaf_count) < G_MAXINT32;
     for (int32_t i = 0; fits && i < (int32_t)node_count; i++) fits = nodes[i].parent >= -1 && nodes[i].parent < i;
     for (size_t i = 0; fits && i < leaf_count; i++) fits = (size_t)leaves[i] < node_count;
-    if (!eg_reader_check(reader, fits, err)) return NULL;
+    if (!eg_reader_check(reader, fits, err)) return nullptr;
     eg_regression_tree *tree = new_tree();
     g_array_append_vals(tree->nodes, nodes, (guint)node_count);
     g_array_append_vals(tree->leaves, leaves, (guint)leaf_count);

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* A sweep that gains less than this for a frame is the last. */
-#define SMALLEST_GAIN 1e-5
+static constexpr double SMALLEST_GAIN = 1e-5;
 
 /* The gradient of Q in row i, without the determinant's part. */
 static void find_gradient(const eg_row_problem *problem, const double *w, size_t i, double *gradient) {
@@ -30,7 +30,7 @@ static double *transpose_of_a(const eg_row_problem *problem, const double *w) {
 bool eg_row_objective(const eg_row_problem *problem, const double *w, double *objective, GError **err) {
     const size_t cols = eg_row_cols(problem);
     g_autofree double *a = transpose_of_a(problem, w), *gradient = g_new(double, cols);
-    if (!eg_log_determinant(problem->dim, a, objective, &(int){0}, err)) return false;
+    if (!eg_log_determinant(problem->dim, a, objective, &(int){}, err)) return false;
     *objective *= problem->frames;
     for (size_t i = 0; i < problem->dim; i++) {
         find_gradient(problem, w, i, gradient);
@@ -50,7 +50,7 @@ static bool invert_free_part(size_t cols, const double *square, const bool *fixe
     g_autofree double *part = g_new(double, count *count);
     for (size_t j = 0; j < count; j++)
         for (size_t k = 0; k < count; k++) part[j * count + k] = square[places[j] * cols + places[k]];
-    if (!eg_invert(count, part, NULL, err)) return false;
+    if (!eg_invert(count, part, nullptr, err)) return false;
     for (size_t j = 0; j < count; j++)
         for (size_t k = 0; k < count; k++) inverse[places[j] * cols + places[k]] = part[j * count + k];
     return true;
@@ -100,7 +100,7 @@ bool eg_row_update(const eg_row_problem *problem, const bool *fixed, int sweeps,
             !eg_poll(run, EG_UNKNOWN_FRACTION, err))
             return false;
     g_autofree double *cofactors = transpose_of_a(problem, w), *scratch = g_new(double, 3 * cols);
-    if (!eg_invert(dim, cofactors, NULL, err)) return false;
+    if (!eg_invert(dim, cofactors, nullptr, err)) return false;
     for (int sweep = 0; sweep < sweeps; sweep++) {
         double gain = 0;
         for (size_t i = 0; i < dim; i++) gain += update_row(problem, i, inverses + i * area, w, cofactors, scratch);

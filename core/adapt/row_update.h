@@ -10,11 +10,11 @@ typedef struct {
     size_t dim;
     double frames;
     const double *squares; /* the dim matrices G[i][i], each cols x cols */
-    const double *linear;  /* the dim rows k, and then W is [A b]; or NULL */
-    const double *cross;   /* the symmetric G[i][j] for j < i, in the order of eg_row_pair; NULL if they are zero */
+    const double *linear;  /* the dim rows k, and then W is [A b]; or null */
+    const double *cross;   /* the symmetric G[i][j] for j < i, in the order of eg_row_pair; null if they are zero */
 } eg_row_problem;
 
-static inline size_t eg_row_cols(const eg_row_problem *problem) { return problem->dim + (problem->linear != NULL); }
+static inline size_t eg_row_cols(const eg_row_problem *problem) { return problem->dim + (problem->linear != nullptr); }
 static inline size_t eg_row_pair(size_t i, size_t j) { return i * (i - 1) / 2 + j; }
 
 bool eg_row_objective(const eg_row_problem *problem, const double *w, double *objective, GError **err);

@@ -7,9 +7,9 @@
 
 /* A dimension whose frames have less than this share of their Gaussians' variance is held up by the variance floor.
  * Stretching it would gain likelihood without end, so its row stays. */
-#define SMALLEST_SPREAD 0.01
+static constexpr double SMALLEST_SPREAD = 0.01;
 /* So does one that the others predict to within this share: A would leave only rounding errors in it. */
-#define SMALLEST_RESIDUE 1e-3
+static constexpr double SMALLEST_RESIDUE = 1e-3;
 
 const eg_semi_tied_opts eg_semi_tied_defaults = {.min_frames = 1000, .smoothing = 10, .sweeps = 40};
 const eg_opt eg_semi_tied_spec[] = {
@@ -17,7 +17,7 @@ const eg_opt eg_semi_tied_spec[] = {
     {"-smoothing", EG_REAL, offsetof(eg_semi_tied_opts, smoothing), 1e-3, 1e9,
      "how many frames' worth of evidence there is for changing nothing"},
     {"-iterationN", EG_INT, offsetof(eg_semi_tied_opts, sweeps), 1, 100000, "the most sweeps over the rows"},
-    {0}};
+    {}};
 
 #define FIELD(name) offsetof(eg_semi_tied_report, name)
 const eg_opt eg_semi_tied_fields[] = {
@@ -26,14 +26,14 @@ const eg_opt eg_semi_tied_fields[] = {
     {"logDet", EG_REAL, FIELD(log_det), 0, 0, "the Jacobian's part of that; scores leave out a global transform's"},
     {"transformN", EG_SIZE, FIELD(transforms), 0, 0, "transforms estimated"},
     {"starvedN", EG_SIZE, FIELD(starved), 0, 0, "classes with too few frames for one of their own"},
-    {0}};
+    {}};
 
 const eg_node *eg_semi_tied_step(const eg_semi_tied *self, GError **err) {
     const eg_symbols *features = self->codebooks->feature_names;
     const eg_pipeline *pipeline = self->codebooks->features->pipeline;
     const char *name = eg_symbols_name(features, self->feature);
     const eg_node *own = eg_pipeline_need(pipeline, name, err), *last = own;
-    if (!own) return NULL;
+    if (!own) return nullptr;
     if (eg_node_reads(last, EG_READS_FSA)) last = &pipeline->nodes[*last->sources]; /* its matrices follow */
     if (strcmp(last->type->name, "matmul") != 0)
         return eg_fail_null(err, EG_ESTATE,
@@ -60,7 +60,7 @@ const eg_node *eg_semi_tied_step(const eg_semi_tied *self, GError **err) {
 
 typedef struct {
     double frames, gain, log_det;
-    eg_matrix *matrix; /* NULL: no change */
+    eg_matrix *matrix; /* null: no change */
 } estimate;
 
 typedef struct {
@@ -74,7 +74,7 @@ typedef struct {
 static void sum_squares(const estimator *work, size_t owner, double *squares) {
     const size_t dim = work->self->dim, classes = work->self->class_count, triangle = eg_triangle_size(dim);
     g_autofree double *square = g_malloc_n(dim * dim, sizeof *square);
-    for (size_t class = 0; class < classes; class ++)
+    for (size_t class = 0; class < classes; class++)
         for (size_t i = 0; work->owners[class] == owner && i < dim; i++) {
             eg_triangle_unpack(dim, work->tally->sums + classes + (class * dim + i) * triangle, square);
             for (size_t k = 0; k < dim * dim; k++) squares[i * dim * dim + k] += square[k];
@@ -104,7 +104,8 @@ static bool is_degenerate(size_t dim, size_t i, double frames, const double *squ
     if (square[i * dim + i] < SMALLEST_SPREAD * frames) return true;
     g_autofree double *inverse = g_memdup2(square, dim * dim * sizeof *square);
     for (size_t j = 0; j < dim; j++) inverse[j * dim + j] += 1e-5 * smoothed[j * dim + j];
-    return !eg_invert(dim, inverse, NULL, NULL) || 1 / inverse[i * dim + i] < SMALLEST_RESIDUE * square[i * dim + i];
+    return !eg_invert(dim, inverse, nullptr, nullptr) ||
+           1 / inverse[i * dim + i] < SMALLEST_RESIDUE * square[i * dim + i];
 }
 
 static bool estimate_class(void *context, eg_task *task, GError **err) {
@@ -127,32 +128,32 @@ static bool estimate_class(void *context, eg_task *task, GError **err) {
                          with_prior = {dim, result->frames + work->opts->smoothing, smoothed};
     if (!eg_row_objective(&data, a, &before, err) ||
         !eg_row_update(&with_prior, fixed, work->opts->sweeps, a, task->run, err) ||
-        !eg_row_objective(&data, a, &after, err) || !eg_log_determinant(dim, a, &result->log_det, &(int){0}, err))
+        !eg_row_objective(&data, a, &after, err) || !eg_log_determinant(dim, a, &result->log_det, &(int){}, err))
         return false;
     result->gain = after - before;
-    return (result->matrix = eg_matrix_from_doubles(a, dim, dim, err)) != NULL;
+    return (result->matrix = eg_matrix_from_doubles(a, dim, dim, err)) != nullptr;
 }
 
-/* The number, in `moved`, of the semi-tied class that a codebook belongs to after `a`, which may be NULL. Codebooks
+/* The number, in `moved`, of the semi-tied class that a codebook belongs to after `a`, which may be null. Codebooks
  * share a class if they did before, and get the same transform. */
 static bool move_class(const eg_semi_tied *self, const eg_matrix *a, eg_interner *pairs, eg_codebook_set *moved,
                        int32_t *tied_class, GError **err) {
     const eg_tied_class *old =
-        *tied_class < 0 ? NULL : &g_array_index(self->codebooks->tied_classes, eg_tied_class, *tied_class);
+        *tied_class < 0 ? nullptr : &g_array_index(self->codebooks->tied_classes, eg_tied_class, *tied_class);
     if (!old && (!a || self->global)) return true;
     const void *const pair[] = {old, a};
     *tied_class = eg_intern(pairs, (const void *)pair, sizeof pair);
     if ((size_t)*tied_class < moved->tied_classes->len) return true;
     eg_auto eg_matrix *product = !old ? eg_ref(a)
                                  : !a ? eg_ref(old->transform)
-                                      : eg_matrix_product(a, old->transform, NULL, err);
+                                      : eg_matrix_product(a, old->transform, nullptr, err);
     if (product && a && self->global) {
         eg_auto eg_matrix *inverse = eg_matrix_inverse(a, err);
-        eg_auto eg_matrix *conjugate = inverse ? eg_matrix_product(product, inverse, NULL, err) : NULL;
+        eg_auto eg_matrix *conjugate = inverse ? eg_matrix_product(product, inverse, nullptr, err) : nullptr;
         eg_assign(&product, conjugate);
     }
     double log_det = 0;
-    if (!product || !eg_matrix_log_determinant(product, &log_det, &(int){0}, err)) return false;
+    if (!product || !eg_matrix_log_determinant(product, &log_det, &(int){}, err)) return false;
     g_array_append_vals(moved->tied_classes, &(eg_tied_class){eg_ref(product), log_det}, 1);
     return true;
 }
@@ -163,11 +164,11 @@ static bool move_books(const estimator *work, eg_codebook_set *moved, GError **e
     eg_auto eg_interner *pairs = eg_interner_new();
     for (int32_t i = 0; i < (int32_t)moved->books->len; i++) {
         eg_codebook *book = eg_codebook_at(moved, i);
-        const eg_matrix *a = self->classes[i] < 0 ? NULL : work->estimates[work->owners[self->classes[i]]].matrix;
+        const eg_matrix *a = self->classes[i] < 0 ? nullptr : work->estimates[work->owners[self->classes[i]]].matrix;
         if (!move_class(self, a, pairs, moved, &book->tied_class, err)) return false;
         if (!a) continue;
         eg_auto eg_matrix *transposed = eg_matrix_transposed(a, err);
-        eg_auto eg_matrix *means = transposed ? eg_matrix_product(book->means, transposed, NULL, err) : NULL;
+        eg_auto eg_matrix *means = transposed ? eg_matrix_product(book->means, transposed, nullptr, err) : nullptr;
         if (!means || !eg_codebook_set_gaussians(moved, i, means, book->variances, err)) return false;
     }
     return true;
@@ -178,8 +179,8 @@ static bool move_feature(const eg_semi_tied *self, const eg_matrix *a, GError **
     const eg_node *node = eg_semi_tied_step(self, err);
     if (!node) return false;
     const eg_matrix *old = node->step->matrix;
-    eg_auto eg_matrix *used = eg_matrix_product(a, &(eg_matrix){self->dim, old->cols, old->data}, NULL, err);
-    eg_auto eg_matrix *whole = used ? eg_matrix_from(old->data, old->rows, old->cols, err) : NULL;
+    eg_auto eg_matrix *used = eg_matrix_product(a, &(eg_matrix){self->dim, old->cols, old->data}, nullptr, err);
+    eg_auto eg_matrix *whole = used ? eg_matrix_from(old->data, old->rows, old->cols, err) : nullptr;
     if (!whole) return false;
     memcpy(whole->data, used->data, used->rows * used->cols * sizeof *used->data);
     g_autofree char *name = g_strdup(node->params.text);
@@ -201,8 +202,8 @@ bool eg_semi_tied_update(const eg_semi_tied *self, const eg_tally *tally, const 
     if (!eg_check_options(eg_semi_tied_spec, opts, err) || !eg_tally_check(tally, &self->shape, err)) return false;
     g_autofree size_t *owners = g_new(size_t, self->class_count);
     g_autofree estimate *estimates = g_new0(estimate, self->class_count);
-    *report = (eg_semi_tied_report){0};
-    for (size_t class = 0, first_starved = 0; class < self->class_count; class ++) {
+    *report = (eg_semi_tied_report){};
+    for (size_t class = 0, first_starved = 0; class < self->class_count; class++) {
         const bool starves = tally->sums[class] < opts->min_frames;
         if (starves && report->starved++ == 0) first_starved = class;
         owners[class] = starves ? first_starved : class;
@@ -220,7 +221,7 @@ bool eg_semi_tied_update(const eg_semi_tied *self, const eg_tally *tally, const 
     ok = ok && (report->transforms == 0 || apply(&work, err));
     for (size_t book = 0; ok && book < self->codebooks->books->len; book++)
         g_ptr_array_add(applied,
-                        self->classes[book] < 0 ? NULL : eg_ref(estimates[owners[self->classes[book]]].matrix));
-    for (size_t class = 0; class < self->class_count; class ++) eg_unref(estimates[class].matrix);
+                        self->classes[book] < 0 ? nullptr : eg_ref(estimates[owners[self->classes[book]]].matrix));
+    for (size_t class = 0; class < self->class_count; class++) eg_unref(estimates[class].matrix);
     return ok;
 }

@@ -24,17 +24,17 @@ typedef struct {
     double prune; /* for gathering: smaller posteriors are pooled into a few of this size */
 } eg_semi_tied;
 
-/* The number of a feature of the codebooks, or -1. `name` may be NULL if they have only one. */
+/* The number of a feature of the codebooks, or -1. `name` may be null if they have only one. */
 int32_t eg_semi_tied_feature(const eg_codebook_set *set, const char *name, GError **err);
 
-/* `classes` is as in book_classes.h, or NULL for a global transform. */
+/* `classes` is as in book_classes.h, or null for a global transform. */
 eg_semi_tied *eg_semi_tied_new(const eg_system *system, const char *feature, const GArray *classes, GError **err);
 
 /* A new eg_tally: the frames of each class, then the triangles of their G. As a pass's `gather`, its context is the
  * eg_semi_tied. */
 void *eg_semi_tied_gather(void *semi_tied, const eg_posteriors *posteriors, const eg_run *run, GError **err);
 
-/* The node of the description whose matrix a global transform joins; NULL, and why, if there is none. */
+/* The node of the description whose matrix a global transform joins; null, and why, if there is none. */
 const eg_node *eg_semi_tied_step(const eg_semi_tied *self, GError **err);
 
 typedef struct {
@@ -51,6 +51,6 @@ typedef struct {
 extern const eg_opt eg_semi_tied_fields[];
 
 /* Estimates the transforms, and moves the system under them. Classes with too few frames share one transform, or
- * stay as they are if even together they have too few. `applied` gets, by codebook, a reference to its A or NULL. */
+ * stay as they are if even together they have too few. `applied` gets, by codebook, a reference to its A or null. */
 bool eg_semi_tied_update(const eg_semi_tied *self, const eg_tally *tally, const eg_semi_tied_opts *opts,
                          eg_semi_tied_report *report, GPtrArray *applied, const eg_run *run, GError **err);

@@ -1,7 +1,7 @@
 #include "core/adapt/outer_sums.h"
 #include "core/adapt/semi_tied.h"
 
-G_STATIC_ASSERT((int)EG_BATCH <= (int)EG_GROUP_VECTORS);
+static_assert((int)EG_BATCH <= (int)EG_GROUP_VECTORS);
 
 static const eg_tally_kind kind = {"semi-tied statistics",
                                    {"in another feature space", "with other Gaussians", "for other classes"}};
@@ -28,7 +28,7 @@ eg_semi_tied *eg_semi_tied_new(const eg_system *system, const char *feature, con
     eg_auto eg_semi_tied *self = eg_object_new(sizeof *self, clear_semi_tied);
     *self = (eg_semi_tied){eg_ref(set), eg_semi_tied_feature(set, feature, err), .global = !classes,
                            .classes = g_new(int32_t, set->books->len), .shape = {&kind, {eg_codebook_space(set)}}};
-    if (self->feature < 0) return NULL;
+    if (self->feature < 0) return nullptr;
     if (classes && classes->len != set->books->len)
         return eg_fail_null(err, EG_ESTATE, "the classes were chosen for other codebooks; choose them again");
     for (int32_t i = 0; i < (int32_t)set->books->len; i++) {
@@ -112,11 +112,12 @@ void *eg_semi_tied_gather(void *semi_tied, const eg_posteriors *posteriors, cons
     const eg_semi_tied *self = semi_tied;
     eg_auto eg_tally *tally = eg_tally_new(&self->shape, err);
     eg_auto eg_outer_sums *outer =
-        tally ? eg_outer_sums_new(self->dim, self->dim, self->class_count, tally->sums + self->class_count, err) : NULL;
-    if (!outer) return NULL;
+        tally ? eg_outer_sums_new(self->dim, self->dim, self->class_count, tally->sums + self->class_count, err)
+              : nullptr;
+    if (!outer) return nullptr;
     g_autofree float *projected = g_new(float, eg_padded(self->dim) * EG_BATCH);
     gatherer work = {self, posteriors->mixtures->kernels, outer, tally->sums, projected, FULL_POOL / 2};
-    if (!eg_posteriors_batches(posteriors, true, add_batch, &work, run, err)) return NULL;
+    if (!eg_posteriors_batches(posteriors, true, add_batch, &work, run, err)) return nullptr;
     eg_outer_sums_finish(outer);
     return eg_ref(tally);
 }

@@ -8,7 +8,7 @@ static void clear_tally(void *object) { g_free(((eg_tally *)object)->sums); }
 
 eg_tally *eg_tally_new(const eg_tally_shape *shape, GError **err) {
     double *sums = eg_alloc(shape->size, sizeof *sums, err);
-    if (!sums) return NULL;
+    if (!sums) return nullptr;
     eg_tally *tally = eg_object_new(sizeof *tally, clear_tally);
     *tally = (eg_tally){*shape, sums};
     return tally;
@@ -43,9 +43,9 @@ eg_tally *eg_tally_read(const eg_tally_kind *kind, eg_reader *reader, GError **e
     for (size_t i = 0; i < EG_TALLY_MARKS; i++) shape.marks[i] = eg_read_size(reader);
     shape.size = eg_read_size(reader);
     const double *sums = eg_read_array(reader, shape.size, sizeof *sums);
-    bool finite = sums != NULL;
+    bool finite = sums != nullptr;
     for (size_t i = 0; finite && i < shape.size; i++) finite = isfinite(sums[i]);
-    if (!finite) return eg_reader_check(reader, false, err), NULL;
+    if (!finite) return eg_reader_check(reader, false, err), nullptr;
     eg_tally *tally = eg_tally_new(&shape, err);
     if (tally) memcpy(tally->sums, sums, shape.size * sizeof *sums);
     return tally;
@@ -59,8 +59,8 @@ bool eg_tally_save(const eg_tally *tally, const char *path, GError **err) {
 
 eg_tally *eg_tally_load(const eg_tally_shape *shape, const char *path, GError **err) {
     eg_auto eg_reader *reader = eg_reader_open(path, shape->kind->name, FILE_VERSION, err);
-    eg_auto eg_tally *tally = reader ? eg_tally_read(shape->kind, reader, err) : NULL;
-    if (tally && !eg_tally_check(tally, shape, err)) return (void)eg_fail_within(err, "%s: ", path), NULL;
+    eg_auto eg_tally *tally = reader ? eg_tally_read(shape->kind, reader, err) : nullptr;
+    if (tally && !eg_tally_check(tally, shape, err)) return (void)eg_fail_within(err, "%s: ", path), nullptr;
     return eg_ref(tally);
 }
 

@@ -6,7 +6,7 @@ const eg_opt eg_bbi_spec[] = {
     {"-depth", EG_INT, offsetof(eg_bbi_opts, depth), 0, EG_BBI_DEEPEST, "a tree has 2 to this power buckets"},
     {"-gamma", EG_REAL, offsetof(eg_bbi_opts, gamma), 0, 1,
      "a box ends where the density falls to this part of its peak; 0 keeps every Gaussian"},
-    {0}};
+    {}};
 
 const eg_bbi_optimise_opts eg_bbi_optimise_defaults = {.coverage = 0.995, .bucket_frames = 256};
 const eg_opt eg_bbi_optimise_spec[] = {{"-coverage", EG_REAL, offsetof(eg_bbi_optimise_opts, coverage), 0, 1,
@@ -14,10 +14,9 @@ const eg_opt eg_bbi_optimise_spec[] = {{"-coverage", EG_REAL, offsetof(eg_bbi_op
                                        {"-bucketFrames", EG_INT, offsetof(eg_bbi_optimise_opts, bucket_frames), 32,
                                         32768,
                                         "frames to use for each bucket; the Gaussians supply what the data lacks"},
-                                       {0}};
+                                       {}};
 
-#define REPORTED(name, kind, field, text)                                                                              \
-    { (name), (kind), offsetof(eg_bbi_report, field), .doc = (text) }
+#define REPORTED(name, kind, field, text) {(name), (kind), offsetof(eg_bbi_report, field), .doc = (text)}
 const eg_opt eg_bbi_fields[] = {
     REPORTED("treeN", EG_SIZE, trees, "one for each feature and semi-tied class"),
     REPORTED("bucketN", EG_SIZE, buckets, "in each tree"),
@@ -27,7 +26,7 @@ const eg_opt eg_bbi_fields[] = {
     REPORTED("optimized", EG_BOOL, optimised, "whether the lists come from frames, not from boxes"),
     REPORTED("frameN", EG_SIZE, frames, "how many of those frames were given, not drawn from the Gaussians"),
     REPORTED("byteN", EG_SIZE, bytes, "the size of the planes and lists"),
-    {0}};
+    {}};
 
 static void clear_bbi(void *object) {
     eg_unref(((eg_bbi *)object)->codebooks);
@@ -42,7 +41,7 @@ eg_bbi *eg_bbi_new(eg_codebook_set *codebooks) {
 
 bool eg_bbi_configure(eg_bbi *bbi, const eg_bbi_opts *opts, GError **err) {
     if (!eg_check_options(eg_bbi_spec, opts, err)) return false;
-    if (opts->depth != bbi->opts.depth || opts->gamma != bbi->opts.gamma) eg_assign(&bbi->forest, NULL);
+    if (opts->depth != bbi->opts.depth || opts->gamma != bbi->opts.gamma) eg_assign(&bbi->forest, nullptr);
     bbi->opts = *opts;
     eg_touch(bbi);
     return true;
@@ -58,7 +57,7 @@ static eg_mixtures *pack_codebooks(eg_codebook_set *codebooks, GError **err) {
     eg_auto eg_distrib_set *set = eg_distrib_set_new(codebooks);
     const char *name = eg_symbols_name(codebooks->names, 0);
     return eg_records_add(&eg_distrib_records, set, (const char *[]){name, name}, 2, err) ? eg_mixtures_of(set, err)
-                                                                                          : NULL;
+                                                                                          : nullptr;
 }
 
 static bool adopt(eg_bbi *bbi, const eg_bbi_forest *forest) {
@@ -84,7 +83,7 @@ static eg_bbi_builder *builder_new(const eg_codebook_set *codebooks, const eg_mi
     eg_auto eg_bbi_builder *builder = eg_object_new(sizeof *builder, clear_builder);
     *builder = (eg_bbi_builder){mixtures, forest, space, dim, count, .radius = eg_bbi_radius(forest->gamma)};
     if (!(builder->means = eg_matrix_new(dim, count, err)) || !(builder->deviations = eg_matrix_new(dim, count, err)))
-        return NULL;
+        return nullptr;
     float *deviations = builder->deviations->data;
     for (size_t i = 0, first = 0; i < forest->book_count; i++) {
         if (forest->books[i].tree != space) continue;
@@ -107,7 +106,7 @@ typedef struct {
 } frame_maker;
 
 /* The given frames go through the space's transform. The rest are drawn from all the Gaussians in turn. */
-static bool make_frames(void *context, eg_task *task, G_GNUC_UNUSED GError **err) {
+static bool make_frames(void *context, eg_task *task, [[maybe_unused]] GError **err) {
     const frame_maker *work = context;
     const eg_bbi_builder *builder = work->builder;
     const eg_space *space = &builder->mixtures->spaces[builder->space];
@@ -135,14 +134,14 @@ static bool add_frames(eg_bbi_builder *builder, const eg_matrix *const *features
         return false;
     builder->spans = g_new(eg_span, 2 * builder->forest->bucket_count);
     builder->spans[1] = (eg_span){0, (uint32_t)total};
-    frame_maker work = {builder, features ? features[builder->mixtures->spaces[builder->space].feature] : NULL,
+    frame_maker work = {builder, features ? features[builder->mixtures->spaces[builder->space].feature] : nullptr,
                         builder->forest->frames};
     return eg_parallel_for(&(eg_loop){(total + FRAME_CHUNK - 1) / FRAME_CHUNK, &work, make_frames}, run, err) &&
            (eg_all_finite(builder->frames->data, total * builder->dim) ||
             eg_fail(err, EG_EARG, "the frames are too large for the codebooks' semi-tied transform"));
 }
 
-/* Plain trees if `optimise` is NULL. */
+/* Plain trees if `optimise` is null. */
 static bool build(eg_bbi *bbi, const eg_matrix *const *features, const eg_bbi_optimise_opts *optimise,
                   const eg_run *run, GError **err) {
     eg_auto eg_mixtures *mixtures = pack_codebooks(bbi->codebooks, err);
@@ -150,7 +149,7 @@ static bool build(eg_bbi *bbi, const eg_matrix *const *features, const eg_bbi_op
     eg_auto eg_bbi_forest *forest = eg_bbi_forest_new(bbi->codebooks, mixtures, bbi->opts.depth, bbi->opts.gamma, err);
     if (!forest) return false;
     const size_t frames = optimise ? eg_bbi_frames_wanted(bbi, optimise) : 0;
-    forest->optimised = optimise != NULL;
+    forest->optimised = optimise != nullptr;
     forest->frames = features ? MIN(features[0]->rows, frames) : 0;
     for (size_t space = 0; space < forest->tree_count; space++) {
         eg_auto eg_bbi_builder *builder = builder_new(bbi->codebooks, mixtures, forest, space, err);
@@ -161,7 +160,7 @@ static bool build(eg_bbi *bbi, const eg_matrix *const *features, const eg_bbi_op
     return adopt(bbi, forest);
 }
 
-bool eg_bbi_make(eg_bbi *bbi, const eg_run *run, GError **err) { return build(bbi, NULL, NULL, run, err); }
+bool eg_bbi_make(eg_bbi *bbi, const eg_run *run, GError **err) { return build(bbi, nullptr, nullptr, run, err); }
 
 bool eg_bbi_optimise(eg_bbi *bbi, const eg_matrix *const *features, const eg_bbi_optimise_opts *opts, const eg_run *run,
                      GError **err) {
@@ -170,7 +169,7 @@ bool eg_bbi_optimise(eg_bbi *bbi, const eg_matrix *const *features, const eg_bbi
 
 eg_bbi_forest *eg_bbi_current(eg_bbi *bbi, const eg_run *run, GError **err) {
     const eg_bbi_forest *forest = bbi->forest;
-    g_autoptr(GError) stale = NULL;
+    g_autoptr(GError) stale = nullptr;
     /* The features can change without the codebooks' version. */
     if (forest && ((bbi->checked == eg_version(bbi->codebooks) && forest->space == eg_codebook_space(bbi->codebooks)) ||
                    eg_bbi_forest_check(forest, bbi->codebooks, &stale))) {
@@ -180,12 +179,12 @@ eg_bbi_forest *eg_bbi_current(eg_bbi *bbi, const eg_run *run, GError **err) {
     if (forest && forest->optimised)
         return eg_fail_null(err, EG_ESTATE, "the optimised BBI tree is out of date: %s; optimize or make it again",
                             stale->message);
-    return eg_bbi_make(bbi, run, err) ? eg_ref(bbi->forest) : NULL;
+    return eg_bbi_make(bbi, run, err) ? eg_ref(bbi->forest) : nullptr;
 }
 
 bool eg_bbi_load(eg_bbi *bbi, const char *path, GError **err) {
     eg_auto eg_mixtures *mixtures = pack_codebooks(bbi->codebooks, err);
-    eg_auto eg_bbi_forest *forest = mixtures ? eg_bbi_forest_load(bbi->codebooks, mixtures, path, err) : NULL;
+    eg_auto eg_bbi_forest *forest = mixtures ? eg_bbi_forest_load(bbi->codebooks, mixtures, path, err) : nullptr;
     return forest && adopt(bbi, forest);
 }
 

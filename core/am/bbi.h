@@ -21,7 +21,7 @@ extern const eg_opt eg_bbi_spec[];
 typedef struct {
     eg_codebook_set *codebooks;
     eg_bbi_opts opts;
-    eg_bbi_forest *forest; /* NULL until needed, and perhaps stale: use eg_bbi_current */
+    eg_bbi_forest *forest; /* null until needed, and perhaps stale: use eg_bbi_current */
     uint64_t checked;      /* the version of the codebooks that it is known to fit */
 } eg_bbi;
 
@@ -47,7 +47,7 @@ static inline size_t eg_bbi_frames_wanted(const eg_bbi *bbi, const eg_bbi_optimi
     return (size_t)opts->bucket_frames << bbi->opts.depth;
 }
 
-/* Builds optimised trees from one matrix for each feature of the codebooks, or from NULL. Frames are taken evenly
+/* Builds optimised trees from one matrix for each feature of the codebooks, or from null. Frames are taken evenly
  * from those, and any that are still wanted are drawn from the Gaussians. */
 bool eg_bbi_optimise(eg_bbi *bbi, const eg_matrix *const *features, const eg_bbi_optimise_opts *opts, const eg_run *run,
                      GError **err);

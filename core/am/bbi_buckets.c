@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum { LANES = 32, FEWEST_FRAMES = 16, BIN_SHIFT = 19, BINS = 1 << (31 - BIN_SHIFT) };
-#define TEMPERATURE 3.0F
+static constexpr float TEMPERATURE = 3.0F;
 
 static void list_merited(const eg_bbi_builder *builder, size_t bucket, const float *merits, float threshold) {
     const eg_bbi_forest *forest = builder->forest;
@@ -45,7 +45,7 @@ static ballot *ballot_new(const eg_bbi_builder *builder, GError **err) {
     const size_t row_size = LANES * sizeof(float);
     const bool ok = (box->terms = eg_alloc(eg_terms(builder->dim), row_size, err)) &&
                     (box->densities = eg_alloc(eg_padded(builder->count), row_size, err));
-    return ok ? eg_ref(box) : NULL;
+    return ok ? eg_ref(box) : nullptr;
 }
 
 static void vote(const eg_bbi_builder *builder, ballot *box, const uint32_t *frames, size_t count) {
@@ -79,7 +79,7 @@ typedef union {
 
 /* The highest threshold that keeps this share of the votes, to 1 part in 16. Positive floats sort as their bits do. */
 static float vote_threshold(const float *votes, size_t count, double coverage) {
-    double bins[BINS] = {0}, total = 0;
+    double bins[BINS] = {}, total = 0;
     for (size_t i = 0; i < count; i++) {
         bins[(float_bits){votes[i]}.bits >> BIN_SHIFT & (BINS - 1)] += votes[i];
         total += votes[i];

@@ -49,7 +49,7 @@ eg_bbi_forest *eg_bbi_forest_new(const eg_codebook_set *codebooks, const eg_mixt
     for (eg_kd_tree *tree = forest->trees; tree < forest->trees + forest->tree_count; tree++)
         if (!(tree->planes = eg_alloc(forest->bucket_count, sizeof *tree->planes, err)) ||
             !(tree->lists = eg_alloc(forest->bucket_count, tree->words * sizeof *tree->lists, err)))
-            return NULL;
+            return nullptr;
     return eg_ref(forest);
 }
 
@@ -111,10 +111,10 @@ static bool read_trees(eg_reader *reader, eg_bbi_forest *forest, const eg_mixtur
 eg_bbi_forest *eg_bbi_forest_load(const eg_codebook_set *codebooks, const eg_mixtures *mixtures, const char *path,
                                   GError **err) {
     eg_auto eg_reader *reader = eg_reader_open(path, FILE_KIND, FILE_VERSION, err);
-    if (!reader) return NULL;
+    if (!reader) return nullptr;
     const size_t depth = eg_read_size(reader);
     const double *gamma = eg_read_array(reader, 1, sizeof *gamma);
-    eg_bbi_forest saved = {0};
+    eg_bbi_forest saved = {};
     saved.frames = eg_read_size(reader);
     saved.optimised = eg_read_size(reader);
     saved.space = eg_read_size(reader);
@@ -123,13 +123,13 @@ eg_bbi_forest *eg_bbi_forest_load(const eg_codebook_set *codebooks, const eg_mix
     for (size_t i = 0; i < MIN(saved.book_count, mixtures->book_count); i++)
         books[i].fingerprint = eg_read_size(reader);
     if (!eg_reader_check(reader, depth <= EG_BBI_DEEPEST && gamma && *gamma >= 0 && *gamma <= 1, err) || !gamma)
-        return NULL;
+        return nullptr;
     if (!eg_bbi_forest_check(&saved, codebooks, err)) {
         g_prefix_error(err, "cannot use the BBI tree in %s: ", path);
-        return NULL;
+        return nullptr;
     }
     eg_auto eg_bbi_forest *forest = eg_bbi_forest_new(codebooks, mixtures, (int)depth, *gamma, err);
-    if (!forest || !eg_reader_check(reader, read_trees(reader, forest, mixtures), err)) return NULL;
+    if (!forest || !eg_reader_check(reader, read_trees(reader, forest, mixtures), err)) return nullptr;
     forest->frames = saved.frames;
     forest->optimised = saved.optimised;
     return eg_ref(forest);

@@ -8,7 +8,7 @@
 enum { MOST_BOXES = 4096, MOST_FRAMES = 1024, HALVINGS = 14 };
 
 /* Wider boxes would all be cut by any plane, and tell no axis from another. */
-#define WIDEST_RADIUS 1.2F
+static constexpr float WIDEST_RADIUS = 1.2F;
 
 size_t eg_bbi_box_distances(const eg_bbi_builder *builder, size_t node, float radius, size_t step, float *distances) {
     const eg_plane *planes = builder->forest->trees[builder->space].planes;
@@ -67,7 +67,7 @@ static void sample_node(const eg_bbi_builder *builder, size_t node, node_sample 
     const size_t count = eg_bbi_box_distances(builder, node, sample->radius, step, distances);
     for (size_t i = 0; i < count; i++)
         if (distances[i] == 0) sample->boxes[sample->box_count++] = (uint32_t)(i * step);
-    const eg_span span = builder->frames ? builder->spans[node] : (eg_span){0};
+    const eg_span span = builder->frames ? builder->spans[node] : (eg_span){};
     sample->frame_count = MIN(span.count, MOST_FRAMES);
     for (size_t i = 0; i < sample->frame_count; i++)
         sample->frames[i] = eg_row(builder->frames, builder->order[span.first + i * span.count / sample->frame_count]);
@@ -108,7 +108,7 @@ typedef struct {
     size_t first_node;
 } tree_level;
 
-static bool place_plane(void *context, eg_task *task, G_GNUC_UNUSED GError **err) {
+static bool place_plane(void *context, eg_task *task, [[maybe_unused]] GError **err) {
     const tree_level *level = context;
     const eg_bbi_builder *builder = level->builder;
     const size_t node = level->first_node + task->index;
@@ -116,7 +116,7 @@ static bool place_plane(void *context, eg_task *task, G_GNUC_UNUSED GError **err
     sample_node(builder, node, &sample);
     eg_plane *best = &builder->forest->trees[builder->space].planes[node];
     double fewest = INFINITY;
-    for (eg_plane plane = {0}; plane.axis < builder->dim; plane.axis++) {
+    for (eg_plane plane = {}; plane.axis < builder->dim; plane.axis++) {
         const double boxes = try_axis(builder, &sample, &plane);
         if (boxes >= fewest) continue;
         fewest = boxes;

@@ -14,7 +14,7 @@ eg_clustering *eg_clustering_new(const eg_clustering_shape *shape, GError **err)
     for (size_t i = 0; i < shape->count; i++) work->owners[i] = -1;
     const bool ok = (work->spreads = eg_alloc(shape->count * shape->parts + 1, eg_spread_size(shape->dim), err)) &&
                     (work->losses = eg_alloc(shape->count, shape->count * sizeof(double), err));
-    return ok ? eg_ref(work) : NULL;
+    return ok ? eg_ref(work) : nullptr;
 }
 
 void eg_clustering_add(eg_clustering *work, size_t thing, size_t part, const eg_spread *spread) {

@@ -56,7 +56,7 @@ static bool add_codebook(void *object, char **fields, size_t count, bool commit,
     }
     if (!commit) return true;
     eg_auto eg_matrix *means = eg_matrix_new((size_t)gaussians, (size_t)dim, err);
-    eg_matrix *variances = means ? eg_matrix_new((size_t)gaussians, (size_t)dim, err) : NULL;
+    eg_matrix *variances = means ? eg_matrix_new((size_t)gaussians, (size_t)dim, err) : nullptr;
     if (!variances) return false;
     for (size_t i = 0; i < variances->rows * variances->cols; i++) variances->data[i] = 1;
     const eg_codebook book = {eg_symbols_add(set->feature_names, fields[1]), -1, eg_ref(means), variances};
@@ -109,7 +109,7 @@ uint64_t eg_codebook_space(const eg_codebook_set *set) {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
     for (int32_t i = 0; i < (int32_t)eg_symbols_count(set->feature_names); i++) {
         const char *name = eg_symbols_name(set->feature_names, i);
-        const eg_node *node = set->features->pipeline ? eg_pipeline_find(set->features->pipeline, name) : NULL;
+        const eg_node *node = set->features->pipeline ? eg_pipeline_find(set->features->pipeline, name) : nullptr;
         g_checksum_update(checksum, (const guchar *)(node ? node->space : name), -1);
     }
     for (size_t i = 0; i < set->tied_classes->len; i++) {
@@ -117,7 +117,7 @@ uint64_t eg_codebook_space(const eg_codebook_set *set) {
         g_checksum_update(checksum, (const guchar *)transform->data,
                           (gssize)(transform->rows * transform->cols * sizeof(float)));
     }
-    uint64_t digest[2] = {0};
+    uint64_t digest[2] = {};
     g_checksum_get_digest(checksum, (guint8 *)digest, &(gsize){sizeof digest});
     return digest[0];
 }
@@ -126,8 +126,8 @@ GPtrArray *eg_codebook_features(const eg_codebook_set *set, GError **err) {
     g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref);
     for (int32_t i = 0; i < (int32_t)eg_symbols_count(set->feature_names); i++) {
         const eg_matrix *feature = eg_feature_set_need(set->features, eg_symbols_name(set->feature_names, i), err);
-        eg_matrix *copy = feature ? eg_matrix_from(feature->data, feature->rows, feature->cols, err) : NULL;
-        if (!copy) return NULL;
+        eg_matrix *copy = feature ? eg_matrix_from(feature->data, feature->rows, feature->cols, err) : nullptr;
+        if (!copy) return nullptr;
         g_ptr_array_add(copies, copy);
     }
     return g_steal_pointer(&copies);
@@ -161,10 +161,10 @@ bool eg_codebook_set_save(const eg_codebook_set *set, const char *path, GError *
 static eg_matrix *read_matrix(eg_reader *reader, GError **err) {
     const size_t rows = eg_read_size(reader), cols = eg_read_size(reader);
     const bool plausible = rows <= EG_MAX_GAUSSIANS && cols <= EG_MAX_DIMENSIONS;
-    const float *data = plausible ? eg_read_array(reader, rows * cols, sizeof *data) : NULL;
+    const float *data = plausible ? eg_read_array(reader, rows * cols, sizeof *data) : nullptr;
     return eg_reader_check(reader, data && eg_all_finite(data, rows * cols), err)
                ? eg_matrix_from(data, rows, cols, err)
-               : NULL;
+               : nullptr;
 }
 
 static bool read_tied_classes(eg_reader *reader, GArray *classes, GError **err) {
@@ -184,7 +184,7 @@ static bool read_codebook(eg_reader *reader, const eg_codebook_set *set, eg_code
     const int32_t item = eg_symbols_find(set->names, eg_read_string(reader));
     const size_t tied = eg_read_size(reader);
     eg_auto eg_matrix *means = read_matrix(reader, err);
-    eg_auto eg_matrix *variances = means ? read_matrix(reader, err) : NULL;
+    eg_auto eg_matrix *variances = means ? read_matrix(reader, err) : nullptr;
     if (!variances) return false;
     const bool fits =
         tied == 0 || (tied <= loaded->tied_classes->len &&
@@ -227,7 +227,7 @@ void eg_codebook_set_adopt(eg_codebook_set *set, eg_codebook_set *draft) {
 
 bool eg_codebook_set_load(eg_codebook_set *set, const char *path, GError **err) {
     eg_auto eg_reader *reader = eg_reader_open(path, FILE_KIND, FILE_VERSION, err);
-    eg_auto eg_codebook_set *loaded = eg_codebook_set_new(NULL);
+    eg_auto eg_codebook_set *loaded = eg_codebook_set_new(nullptr);
     if (!reader || !read_tied_classes(reader, loaded->tied_classes, err)) return false;
     if (set->books->len == 0)
         return eg_fail(err, EG_ESTATE, "there are no codebooks to load into; read their description first");

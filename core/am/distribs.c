@@ -22,7 +22,7 @@ eg_distrib_set *eg_distrib_set_new(eg_codebook_set *codebooks) {
     return set;
 }
 
-static bool add_distrib(void *object, char **fields, G_GNUC_UNUSED size_t count, bool commit, GError **err) {
+static bool add_distrib(void *object, char **fields, [[maybe_unused]] size_t count, bool commit, GError **err) {
     eg_distrib_set *set = object;
     if (strcmp(fields[0], "-") == 0) return eg_fail(err, EG_ENAME, "- cannot be a name: in trees it means none");
     const int32_t book = eg_symbols_need(set->codebooks->names, fields[1], "codebook", err);
@@ -104,7 +104,7 @@ static bool read_distrib(eg_reader *reader, const eg_distrib_set *set, eg_distri
     eg_distrib *distrib = eg_distrib_at(loaded, item);
     clear_distrib(distrib);
     *distrib = (eg_distrib){eg_distrib_at(set, item)->book, eg_matrix_from(weights, 1, count, err), *frames};
-    return distrib->weights != NULL;
+    return distrib->weights != nullptr;
 }
 
 bool eg_distrib_set_load(eg_distrib_set *set, const char *path, GError **err) {
@@ -112,7 +112,7 @@ bool eg_distrib_set_load(eg_distrib_set *set, const char *path, GError **err) {
     if (!reader) return false;
     if (set->distribs->len == 0)
         return eg_fail(err, EG_ESTATE, "there are no distributions to load into; read their description first");
-    eg_auto eg_distrib_set *loaded = eg_distrib_set_new(NULL);
+    eg_auto eg_distrib_set *loaded = eg_distrib_set_new(nullptr);
     g_array_set_size(loaded->distribs, set->distribs->len);
     for (size_t count = eg_read_size(reader); count > 0; count--)
         if (!read_distrib(reader, set, loaded, path, err)) return false;

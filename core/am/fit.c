@@ -1,8 +1,8 @@
 #include "core/am/fit.h"
 
 /* Variances this much smaller make posteriors 0 or 1, and so turn EM into k-means. */
-#define SHARPNESS 1e-4F
-#define GROWTH 1.5
+static constexpr float SHARPNESS = 1e-4F;
+static constexpr double GROWTH = 1.5;
 enum { SPARE_ROUNDS = 2 }; /* to make up for merges */
 
 typedef struct {
@@ -204,7 +204,7 @@ static bool grow(fitter *work, const eg_run *run, GError **err) {
 static eg_matrix *count_frames(fitter *work, GError **err) {
     const size_t owners = work->problem->owner_count, count = work->means.rows;
     eg_matrix *counts = eg_matrix_new(owners + 1, count, err);
-    if (!counts) return NULL;
+    if (!counts) return nullptr;
     memcpy(eg_row(counts, owners), work->mixture, count * sizeof(float));
     if (owners == 1) return memcpy(counts->data, work->mixture, count * sizeof(float)), counts;
     pack(work);
@@ -228,13 +228,13 @@ eg_fitted *eg_fit(const eg_fit_problem *problem, const eg_fit_opts *opts, const 
     const size_t dim = problem->space->dim;
     g_auto(fitter) work = {problem, opts, eg_kernels_best(), dim, eg_terms(dim), eg_padded(eg_terms(dim))};
     work.frames = frames_for(&work, MAX(problem->wanted, 2));
-    if (!allocate(&work, err)) return NULL;
+    if (!allocate(&work, err)) return nullptr;
     lay_out_frames(&work);
-    if (!begin(&work, run, err) || !grow(&work, run, err)) return NULL;
+    if (!begin(&work, run, err) || !grow(&work, run, err)) return nullptr;
     eg_auto eg_fitted *fitted = eg_object_new(sizeof *fitted, clear_fitted);
     fitted->merged = work.merged;
     const bool ok = (fitted->means = eg_matrix_from(work.means.data, work.means.rows, dim, err)) &&
                     (fitted->variances = eg_matrix_from(work.variances.data, work.means.rows, dim, err)) &&
                     (fitted->counts = count_frames(&work, err));
-    return ok ? eg_ref(fitted) : NULL;
+    return ok ? eg_ref(fitted) : nullptr;
 }

@@ -19,7 +19,7 @@ typedef struct {
     const eg_visit *visits; /* at least one with any weight; each `distrib` is a number below owner_count */
     size_t visit_count, owner_count;
     size_t wanted;            /* Gaussians */
-    const eg_codebook *start; /* no more than are wanted; NULL to start from one */
+    const eg_codebook *start; /* no more than are wanted; null to start from one */
     const float *start_weights;
     uint64_t seed;
 } eg_fit_problem;

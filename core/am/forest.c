@@ -105,15 +105,15 @@ eg_forest *eg_forest_grow(const eg_polyphones *stats, const eg_question_set *que
                           end,
                           .least_gain = INFINITY};
     g_array_set_clear_func(forest->branches, clear_branch);
-    if (!plant(forest, err)) return NULL;
+    if (!plant(forest, err)) return nullptr;
     g_autoptr(GTree) queue = g_tree_new_with_data(by_gain, forest);
     for (size_t leaves = forest->states, weighed = 0;; leaves++) {
         for (; weighed < forest->branches->len; weighed++) {
-            if (!eg_poll(run, MIN((double)leaves / (double)opts->leaves, 1), err)) return NULL;
+            if (!eg_poll(run, MIN((double)leaves / (double)opts->leaves, 1), err)) return nullptr;
             eg_branch *leaf = eg_branch_at(forest, weighed);
             weigh(forest, leaf, splitter);
             if (leaf->choice.question >= 0 && leaf->choice.gain >= opts->min_gain * (double)(end - first))
-                g_tree_insert(queue, GSIZE_TO_POINTER(weighed), NULL);
+                g_tree_insert(queue, GSIZE_TO_POINTER(weighed), nullptr);
         }
         if (leaves >= opts->leaves || g_tree_nnodes(queue) == 0) return eg_ref(forest);
         void *best = g_tree_node_key(g_tree_node_first(queue));

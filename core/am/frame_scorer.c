@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     eg_scorer base;
     const eg_mixtures *mixtures;
-    const eg_hmm_table *table; /* NULL if senones are distributions with weight 1 */
+    const eg_hmm_table *table; /* null if senones are distributions with weight 1 */
     const eg_bbi_forest *forest;
     space_work *spaces;
     book_work *books;
@@ -87,7 +87,7 @@ static int32_t list_gaussians(frame_scorer *scorer, int32_t number) {
     book_work *book = &scorer->books[number];
     if (book->slot >= 0) return book->slot;
     space_work *space = &scorer->spaces[book->space];
-    const uint16_t *chosen = scorer->forest ? eg_bbi_list(scorer->forest, (size_t)number, space->bucket) : NULL;
+    const uint16_t *chosen = scorer->forest ? eg_bbi_list(scorer->forest, (size_t)number, space->bucket) : nullptr;
     const size_t count = scorer->mixtures->kernels->list_rows(
         book->count, chosen, book->first_row, book->stride, scorer->members + space->end, scorer->offsets + space->end);
     scorer->spans[space->end_book] = (eg_span){(uint32_t)space->end, (uint32_t)count};
@@ -167,7 +167,7 @@ eg_scorer *eg_frame_scorer_new(const eg_mixtures *mixtures, const eg_hmm_table *
     eg_auto frame_scorer *scorer = eg_object_new(sizeof *scorer, clear_frame_scorer);
     *scorer = (frame_scorer){{.selective = true, .score = score_frame},
                              eg_ref(mixtures),
-                             !senones || eg_senones_are_distribs(senones) ? NULL : eg_ref(senones),
+                             !senones || eg_senones_are_distribs(senones) ? nullptr : eg_ref(senones),
                              eg_ref(forest),
                              g_new0(space_work, mixtures->space_count),
                              g_new(book_work, books),
@@ -181,13 +181,13 @@ eg_scorer *eg_frame_scorer_new(const eg_mixtures *mixtures, const eg_hmm_table *
                              .costs = g_new0(float, distribs)};
     for (size_t i = 0; i < mixtures->space_count; i++)
         if (!(scorer->spaces[i].terms = eg_alloc(eg_padded(eg_terms(mixtures->spaces[i].dim)), sizeof(float), err)))
-            return NULL;
+            return nullptr;
     const size_t length = lay_out(scorer);
     const bool ok = (scorer->members = eg_alloc(length, sizeof *scorer->members, err)) &&
                     (scorer->offsets = eg_alloc(length, sizeof *scorer->offsets, err)) &&
                     (scorer->logs = eg_alloc(length, sizeof *scorer->logs, err)) &&
                     (scorer->densities = eg_alloc(length, sizeof *scorer->densities, err));
-    return ok ? eg_ref(scorer) : NULL;
+    return ok ? eg_ref(scorer) : nullptr;
 }
 
 bool eg_frame_scorer_start(eg_scorer *base, const eg_matrix *const *features, GError **err) {

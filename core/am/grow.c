@@ -3,7 +3,7 @@
 /* A leaf with fewer frames starts from the Gaussian of all frames. */
 enum { FEWEST_FRAMES = 5 };
 /* In a shared codebook, the weight that a leaf gives its own Gaussian, beside that Gaussian's share of the rest. */
-#define OWN_WEIGHT 0.5
+static constexpr double OWN_WEIGHT = 0.5;
 
 const eg_grow_opts eg_grow_defaults = {
     .leaves = 2500, .min_frames = 100, .min_gain = 10, .variance_floor = 0.01, .merge = true, .same_shape = true};
@@ -20,7 +20,7 @@ const eg_opt eg_grow_spec[] = {
     {"-merge", EG_BOOL, FIELD(merge), 0, 0, "then merge leaves that differ by less than the poorest split gained"},
     {"-sameShape", EG_BOOL, FIELD(same_shape), 0, 0,
      "grow one tree on all the features, for all streams; else one on each"},
-    {0}};
+    {}};
 
 const eg_opt eg_grow_fields[] = {
     {"leafN", EG_SIZE, offsetof(eg_grow_report, leaves), 0, 0, "distributions, in all streams"},
@@ -30,7 +30,7 @@ const eg_opt eg_grow_fields[] = {
     {"frameN", EG_REAL, offsetof(eg_grow_report, frames), 0, 0, "frames in the statistics"},
     {"gain", EG_REAL, offsetof(eg_grow_report, gain_per_frame), 0, 0,
      "the log likelihood that the leaves gain over one for each state, for a frame"},
-    {0}};
+    {}};
 
 /* Turns a forest into the tree and models of one stream. */
 typedef struct {
@@ -123,7 +123,7 @@ static bool add_book(const builder *work, const char *name, const GArray *leaves
     const size_t dim = stats->starts[work->stream + 1] - stats->starts[work->stream];
     g_autofree char *dim_text = g_strdup_printf("%zu", dim);
     eg_auto eg_matrix *means = eg_matrix_new(leaves->len, dim, err);
-    eg_auto eg_matrix *variances = means ? eg_matrix_new(leaves->len, dim, err) : NULL;
+    eg_auto eg_matrix *variances = means ? eg_matrix_new(leaves->len, dim, err) : nullptr;
     if (!variances) return false;
     for (size_t i = 0; i < leaves->len; i++)
         set_gaussian(work, eg_branch_at(work->forest, g_array_index(leaves, size_t, i))->spread, eg_row(means, i),
@@ -143,14 +143,14 @@ static void define_node(eg_tree *tree, const char *name, eg_tree_node node) {
 /* From each root, a chain of questions about the centre phone leads to the tops of its trees. */
 static void add_chains(const builder *work, eg_tree *tree) {
     const eg_forest *forest = work->forest;
-    g_autofree char *name = NULL;
+    g_autofree char *name = nullptr;
     for (size_t state = 0; state < forest->states; state++) {
         const eg_branch *top = eg_branch_at(forest, state);
         const char *root = eg_symbols_name(forest->stats->roots, top->root);
         g_autofree char *own = name ? g_steal_pointer(&name) : g_strdup(root);
         eg_tree_name_node(tree, own);
         if (state + 1 < forest->states && top[1].root == top->root)
-            name = claim(work, g_strconcat(root, "-not-", eg_symbols_name(forest->stats->phones, top->phone), NULL));
+            name = claim(work, g_strconcat(root, "-not-", eg_symbols_name(forest->stats->phones, top->phone), nullptr));
         const int32_t yes = eg_tree_name_node(tree, work->names->pdata[state]);
         define_node(tree, own,
                     (eg_tree_node){{name ? eg_tree_name_node(tree, name) : -1, yes, -1},
@@ -193,7 +193,7 @@ static eg_tree *build_stream(builder work, size_t wanted_books, GError **err) {
         names->pdata[i] = claim(&work, g_strdup_printf("%s-split%zu", state, (branch->no - forest->states) / 2 + 1));
     }
     for (int32_t book = 0; book < (int32_t)books->len; book++)
-        if (!add_book(&work, eg_symbols_name(book_names, book), books->pdata[book], err)) return NULL;
+        if (!add_book(&work, eg_symbols_name(book_names, book), books->pdata[book], err)) return nullptr;
     eg_tree *tree = eg_tree_new(forest->questions->classes, forest->questions->tags, EG_DISTRIB_TREE, work.distribs,
                                 work.distribs->names);
     add_chains(&work, tree);
@@ -232,7 +232,7 @@ bool eg_grow(const eg_polyphones *stats, const eg_question_set *questions, const
     eg_auto eg_codebook_set *codebooks = eg_codebook_set_new(eg_system_features(stats->system));
     eg_auto eg_distrib_set *distribs = eg_distrib_set_new(codebooks);
     g_autoptr(GPtrArray) trees = g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref);
-    eg_auto eg_forest *forest = NULL;
+    eg_auto eg_forest *forest = nullptr;
     *report = (eg_grow_report){.frames = total->frames};
     for (size_t stream = 0; stats->features[stream]; stream++) {
         if (!forest || !opts->same_shape) {
@@ -250,6 +250,6 @@ bool eg_grow(const eg_polyphones *stats, const eg_question_set *questions, const
     }
     report->leaves = distribs->distribs->len;
     report->codebooks = codebooks->books->len;
-    return eg_senone_set_streams(eg_system_senones(stats->system), (eg_tree *const *)trees->pdata, trees->len, NULL,
+    return eg_senone_set_streams(eg_system_senones(stats->system), (eg_tree *const *)trees->pdata, trees->len, nullptr,
                                  err);
 }

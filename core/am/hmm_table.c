@@ -19,7 +19,7 @@ eg_hmm_table *eg_hmm_table_new(const eg_system *system, GError **err) {
             err, EG_ESTATE,
             "the system has no models yet: its topology tree lacks the node ROOT; load a model or train one");
     const int32_t silence = eg_phones_need(system->dictionary->phones, system->silence, err);
-    if (silence < 0) return (void)eg_fail_within(err, "the system's -silence must be a phone: "), NULL;
+    if (silence < 0) return (void)eg_fail_within(err, "the system's -silence must be a phone: "), nullptr;
 
     const eg_senone_set *senones = eg_system_senones(system);
     eg_hmm_table *table = eg_object_new(sizeof *table, clear_table);
@@ -56,7 +56,7 @@ static int32_t *entries_of(eg_hmm_table *table, int32_t phone) {
 
 static int32_t find_senone(eg_hmm_table *table, int32_t root_name, const eg_polyphone *polyphone, GError **err) {
     const int32_t phone = eg_polyphone_at(polyphone, 0).phone;
-    int32_t distribs[EG_MAX_STREAMS] = {0},
+    int32_t distribs[EG_MAX_STREAMS] = {},
             *entries = entries_of(table, phone) + 1 + (size_t)root_name * table->stream_count;
     for (size_t stream = 0; stream < table->stream_count; stream++) {
         const eg_tree *tree = eg_system_senones(table->system)->trees[stream];
@@ -112,7 +112,7 @@ int32_t eg_hmm_table_find(eg_hmm_table *table, const eg_unit *units, size_t coun
 const eg_topology *eg_hmm_table_topology(const eg_hmm_table *table, const eg_polyphone *polyphone) {
     const int32_t *entries = table->entries->pdata[eg_polyphone_at(polyphone, 0).phone];
     return eg_topology_at(eg_system_topologies(table->system),
-                          eg_tree_find(table->system->topology_tree, entries[0], polyphone, NULL));
+                          eg_tree_find(table->system->topology_tree, entries[0], polyphone, nullptr));
 }
 
 size_t eg_senone_count(const eg_hmm_table *table) {
@@ -121,7 +121,7 @@ size_t eg_senone_count(const eg_hmm_table *table) {
 }
 
 char *eg_senone_name(const eg_hmm_table *table, int32_t senone) {
-    const char *names[EG_MAX_STREAMS + 1] = {0};
+    const char *names[EG_MAX_STREAMS + 1] = {};
     for (size_t stream = 0; stream < table->stream_count; stream++)
         names[stream] =
             eg_symbols_name(eg_system_distribs(table->system)->names, eg_senone_distrib(table, senone, stream));

@@ -21,9 +21,9 @@ typedef struct {
     GArray *polyphone_hmms; /* int32_t */
     GArray *hmm_phones;     /* int32_t: the phone that each HMM was first found for */
     int32_t topology_root;
-    /* By phone, NULL until needed: where it enters the topology tree, then each stream's tree from each root name. */
+    /* By phone, null until needed: where it enters the topology tree, then each stream's tree from each root name. */
     GPtrArray *entries;
-    GArray *fillers; /* NULL until needed */
+    GArray *fillers; /* null until needed */
 } eg_hmm_table;
 
 eg_hmm_table *eg_hmm_table_new(const eg_system *system, GError **err);

@@ -1,7 +1,7 @@
 #include "core/am/initialise.h"
 
 /* How many frames' worth of its codebook's weights joins a distribution's own. */
-#define WEIGHT_PRIOR 1.0
+static constexpr double WEIGHT_PRIOR = 1.0;
 
 const eg_initialise_opts eg_initialise_defaults = {
     .power = 0.25,
@@ -25,7 +25,7 @@ const eg_opt eg_initialise_spec[] = {
     {"-finalN", EG_INT, FIELD(fit.last_iterations), 1, 1000, "further iterations at the end"},
     {"-distance", EG_REAL, FIELD(fit.distance), 1e-3, 2, "how far the halves of a split move, in standard deviations"},
     EG_VARIANCE_ROWS(FIELD(fit.update)),
-    {0}};
+    {}};
 
 const eg_opt eg_initialise_fields[] = {
     {"frameN", EG_SIZE, offsetof(eg_initialise_report, frames), 0, 0, "frames in the sample"},
@@ -33,7 +33,7 @@ const eg_opt eg_initialise_fields[] = {
     {"mergedN", EG_SIZE, offsetof(eg_initialise_report, merged), 0, 0, "merges along the way"},
     {"starvedN", EG_SIZE, offsetof(eg_initialise_report, starved), 0, 0,
      "codebooks with too few frames, which stay as they were"},
-    {0}};
+    {}};
 
 typedef struct {
     const eg_samples *samples;
@@ -93,10 +93,11 @@ static bool fit_book(void *context, eg_task *task, GError **err) {
                                     count,
                                     packed->distrib_count,
                                     work->demands[book].count,
-                                    work->opts->continues ? eg_codebook_at(samples->distribs->codebooks, book) : NULL,
+                                    work->opts->continues ? eg_codebook_at(samples->distribs->codebooks, book)
+                                                          : nullptr,
                                     weights,
                                     samples->seed << 32 | task->index};
-    return (task->result = eg_fit(&problem, &work->opts->fit, task->run, err)) != NULL;
+    return (task->result = eg_fit(&problem, &work->opts->fit, task->run, err)) != nullptr;
 }
 
 static bool keep_book(void *context, size_t book, void *result, GError **err) {
@@ -128,7 +129,7 @@ bool eg_initialise(eg_system *system, const eg_samples *samples, const eg_initia
     if (!eg_check_options(eg_initialise_spec, opts, err) || !eg_samples_check(samples, system, err)) return false;
     eg_auto eg_mixtures *mixtures = eg_mixtures_of(samples->distribs, err);
     g_autoptr(GPtrArray) dimensions =
-        mixtures ? eg_measure_spaces(samples->mixtures, samples->stats, opts->fit.update.variance_floor, err) : NULL;
+        mixtures ? eg_measure_spaces(samples->mixtures, samples->stats, opts->fit.update.variance_floor, err) : nullptr;
     if (!dimensions) return false;
     g_autofree eg_demand *demands = g_new(eg_demand, mixtures->book_count);
     g_autofree int32_t *places = g_new0(int32_t, mixtures->distrib_count);
@@ -137,7 +138,7 @@ bool eg_initialise(eg_system *system, const eg_samples *samples, const eg_initia
     eg_auto eg_codebook_set *draft = eg_codebook_set_draft(eg_system_codebooks(system));
     g_autoptr(GPtrArray) fitted = g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref);
     g_ptr_array_set_size(fitted, (int)mixtures->book_count);
-    *report = (eg_initialise_report){0};
+    *report = (eg_initialise_report){};
     initialiser work = {samples, opts, mixtures, dimensions, demands, places, draft, fitted, report};
     share_out(&work);
     if (!eg_parallel_for(&(eg_loop){mixtures->book_count, &work, fit_book, keep_book}, run, err)) return false;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Mixed statistics with less than this have no new frames. Every prior has at least twice as much. */
-#define FEWEST_FRAMES 1e-3
+static constexpr double FEWEST_FRAMES = 1e-3;
 
 const eg_map_adapt_opts eg_map_adapt_defaults = {.prior = 50,
                                                  .weight_prior = 50,
@@ -21,7 +21,7 @@ const eg_opt eg_map_adapt_spec[] = {
      "in place of those two: the share of the new statistics in a mix with the training's; 0 to use them"},
     EG_FLOOR_ROW(FIELD(variance_floor)),
     EG_UPDATED_ROWS(eg_map_adapt_opts),
-    {0}};
+    {}};
 
 typedef struct {
     const eg_distrib_set *distribs;
@@ -103,7 +103,7 @@ bool eg_map_adapt(eg_system *system, const eg_stats *stats, const eg_map_adapt_o
     if (opts->weight > 0 && !(trained > 0))
         return eg_fail(err, EG_ESTATE, "the model does not say how many frames trained it; use -prior, not -weight");
     eg_auto eg_mixtures *mixtures = eg_mixtures_of(distribs, err);
-    eg_auto eg_stats *mixed = mixtures ? eg_stats_new(system, err) : NULL;
+    eg_auto eg_stats *mixed = mixtures ? eg_stats_new(system, err) : nullptr;
     if (!mixed || !eg_stats_merge(mixed, stats, err)) return false;
     const mixer work = {distribs, opts, opts->weight > 0 ? (1 / opts->weight - 1) * added / trained : 0, mixed};
     for (int32_t i = 0; i < (int32_t)mixtures->book_count; i++) add_book(&work, i, &mixtures->books[i]);

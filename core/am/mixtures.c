@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* A smaller weight times the smallest density would be subnormal, and slow. */
-#define SMALLEST_WEIGHT 1e-10F
+static constexpr float SMALLEST_WEIGHT = 1e-10F;
 
 static void clear_mixtures(void *object) {
     eg_mixtures *mixtures = object;
@@ -23,7 +23,8 @@ static size_t space_of(eg_mixtures *mixtures, const eg_codebook_set *codebooks, 
             return i;
     }
     const eg_matrix *transform =
-        book->tied_class < 0 ? NULL : g_array_index(codebooks->tied_classes, eg_tied_class, book->tied_class).transform;
+        book->tied_class < 0 ? nullptr
+                             : g_array_index(codebooks->tied_classes, eg_tied_class, book->tied_class).transform;
     mixtures->spaces[mixtures->space_count] =
         (eg_space){book->feature, book->means->cols, eg_ref(transform), book->tied_class};
     return mixtures->space_count++;
@@ -106,8 +107,8 @@ static size_t measure(const eg_distrib_set *set, GError **err) {
 
 static eg_mixtures *pack(const eg_distrib_set *set, GError **err) {
     const size_t number_count = measure(set, err);
-    float *numbers = number_count ? eg_alloc(number_count + EG_LANES, sizeof *numbers, err) : NULL;
-    if (!numbers) return NULL;
+    float *numbers = number_count ? eg_alloc(number_count + EG_LANES, sizeof *numbers, err) : nullptr;
+    if (!numbers) return nullptr;
     const eg_codebook_set *codebooks = set->codebooks;
     const size_t features = eg_symbols_count(codebooks->feature_names), books = codebooks->books->len,
                  distribs = set->distribs->len;

@@ -11,7 +11,7 @@
 typedef struct {
     int32_t feature;
     size_t dim;
-    eg_matrix *transform; /* may be NULL */
+    eg_matrix *transform; /* may be null */
     int32_t tied_class;
 } eg_space;
 
@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct {
     const eg_kernels *kernels;
-    char **features; /* the names of the features used; ends in NULL */
+    char **features; /* the names of the features used; ends in null */
     size_t feature_count, space_count, book_count, distrib_count, gaussian_count;
     size_t largest_book, largest_dim;
     eg_space *spaces;

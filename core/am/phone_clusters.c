@@ -32,7 +32,7 @@ static const char *class_with(const eg_phone_classes *classes, const bool *membe
         while (phone < phones && eg_phone_in_class(classes, number, phone) == members[phone]) phone++;
         if (phone == phones) return eg_symbols_name(classes->names, number);
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool add_class(const eg_tree *tree, const bool *members, GError **err) {
@@ -50,17 +50,17 @@ static bool add_class(const eg_tree *tree, const bool *members, GError **err) {
 }
 
 eg_symbols *eg_derive_classes(const eg_polyphones *stats, const eg_run *run, GError **err) {
-    if (!eg_polyphones_check(stats, err)) return NULL;
+    if (!eg_polyphones_check(stats, err)) return nullptr;
     g_autofree eg_spread *total = eg_polyphones_total(stats);
     g_autofree float *floors = eg_spread_floors(total, stats->dim, eg_update_defaults.variance_floor);
     eg_auto eg_interner *found = eg_interner_new();
     for (int32_t root = -1; root < (int32_t)eg_symbols_count(stats->roots); root++)
-        if (!cluster_phones(stats, root, floors, found, run, err)) return NULL;
+        if (!cluster_phones(stats, root, floors, found, run, err)) return nullptr;
     const eg_tree *tree = stats->system->topology_tree;
     eg_auto eg_symbols *names = eg_symbols_new();
     for (int32_t i = 0; i < (int32_t)eg_interner_count(found); i++) {
         const bool *members = eg_interner_key(found, i);
-        if (!class_with(tree->classes, members) && !add_class(tree, members, err)) return NULL;
+        if (!class_with(tree->classes, members) && !add_class(tree, members, err)) return nullptr;
         eg_symbols_add(names, class_with(tree->classes, members));
     }
     return eg_ref(names);

@@ -42,7 +42,7 @@ eg_polyphones *eg_polyphones_new(const eg_system *system, const char *const *fea
     for (size_t i = 0; i < count; i++)
         if (g_strv_contains(features + i + 1, features[i]))
             return eg_fail_null(err, EG_EARG, "the feature %s is named twice", features[i]);
-    if (!eg_check_range("the width", width, 0, EG_MAX_CONTEXT, err)) return NULL;
+    if (!eg_check_range("the width", width, 0, EG_MAX_CONTEXT, err)) return nullptr;
     return eg_polyphones_like(&(eg_polyphones){(eg_system *)system, width, (char **)features});
 }
 
@@ -58,7 +58,7 @@ static char *origin_now(const eg_polyphones *stats) {
     const eg_pipeline *pipeline = eg_system_features(stats->system)->pipeline;
     GString *origin = g_string_new("");
     for (char **name = stats->features; *name; name++) {
-        const eg_node *node = pipeline ? eg_pipeline_find(pipeline, *name) : NULL;
+        const eg_node *node = pipeline ? eg_pipeline_find(pipeline, *name) : nullptr;
         eg_list_append(origin, node && node->key ? node->key : *name);
     }
     return g_string_free(origin, false);
@@ -109,7 +109,7 @@ bool eg_polyphones_check(const eg_polyphones *stats, GError **err) {
                           : stats->phones != stats->system->dictionary->phones              ? "phones"
                           : stats->tags != stats->system->dictionary->tags                  ? "tags"
                           : stats->roots != eg_system_topologies(stats->system)->root_names ? "topologies"
-                                                                                            : NULL;
+                                                                                            : nullptr;
     return !changed ||
            eg_fail(err, EG_ESTATE,
                    "the system's %s have changed since the polyphone statistics were made; clear and accumulate again",
@@ -125,7 +125,7 @@ bool eg_polyphones_merge(eg_polyphones *into, const eg_polyphones *from, GError 
                        "and width");
     if (count == 0) return true;
     if (!eg_polyphones_check(from, err)) return false;
-    size_t dims[EG_MAX_STREAMS] = {0};
+    size_t dims[EG_MAX_STREAMS] = {};
     for (size_t i = 0; from->features[i]; i++) dims[i] = from->starts[i + 1] - from->starts[i];
     if (!(into->origin ? eg_polyphones_check(into, err) : eg_polyphones_shape(into, dims, err))) return false;
     if (memcmp(into->starts, from->starts, sizeof into->starts) != 0)

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     eg_system *system;
     int width;
-    char **features; /* ends in NULL */
+    char **features; /* ends in null */
     /* The rest is set by the first frames. */
     char *origin;                      /* how the features were computed */
     size_t starts[EG_MAX_STREAMS + 1]; /* the first dimension of each feature, and then `dim` */

@@ -46,22 +46,22 @@ static bool is_plausible(const eg_polyphones *stats, const eg_context *context, 
 static bool read_header(eg_polyphones *stats, eg_reader *reader, const char **differs, GError **err) {
     const size_t width = eg_read_size(reader);
     const char *origin = eg_read_string(reader);
-    size_t dims[EG_MAX_STREAMS] = {0};
+    size_t dims[EG_MAX_STREAMS] = {};
     for (size_t i = 0; stats->features[i]; i++) dims[i] = eg_read_size(reader);
     if (!eg_reader_check(reader, true, err)) return false;
-    *differs = width != (size_t)stats->width                                                   ? "another width"
-               : !eg_polyphones_shape(stats, dims, NULL) || strcmp(origin, stats->origin) != 0 ? "other features"
-               : !names_agree(reader, stats->phones)                                           ? "other phones"
-               : !names_agree(reader, stats->tags)                                             ? "other tags"
-               : !names_agree(reader, stats->roots)                                            ? "other topologies"
-                                                                                               : NULL;
+    *differs = width != (size_t)stats->width                                                      ? "another width"
+               : !eg_polyphones_shape(stats, dims, nullptr) || strcmp(origin, stats->origin) != 0 ? "other features"
+               : !names_agree(reader, stats->phones)                                              ? "other phones"
+               : !names_agree(reader, stats->tags)                                                ? "other tags"
+               : !names_agree(reader, stats->roots)                                               ? "other topologies"
+                                                                                                  : nullptr;
     return true;
 }
 
 bool eg_polyphones_load(eg_polyphones *stats, const char *path, GError **err) {
     eg_auto eg_reader *reader = eg_reader_open(path, FILE_KIND, FILE_VERSION, err);
     eg_auto eg_polyphones *loaded = eg_polyphones_like(stats);
-    const char *differs = NULL;
+    const char *differs = nullptr;
     if (!reader || !read_header(loaded, reader, &differs, err)) return false;
     if (differs) return eg_fail(err, EG_ESTATE, "%s was made with %s; accumulate again", path, differs);
     const size_t count = eg_read_size(reader);

@@ -47,7 +47,7 @@ bool eg_posteriors_add(eg_posteriors *posteriors, const eg_hmm_table *table, int
 /* A stable counting sort by distribution. Those of d then run from ends[d - 1] to ends[d]. */
 static eg_visit *sort_visits(const eg_posteriors *posteriors, size_t *ends, GError **err) {
     eg_visit *sorted = eg_alloc(posteriors->count, sizeof *sorted, err);
-    if (!sorted) return NULL;
+    if (!sorted) return nullptr;
     for (size_t i = 0; i < posteriors->count; i++) ends[posteriors->visits[i].distrib + 1]++;
     for (size_t d = 0; d < posteriors->mixtures->distrib_count; d++) ends[d + 1] += ends[d];
     for (size_t i = 0; i < posteriors->count; i++)
@@ -57,7 +57,7 @@ static eg_visit *sort_visits(const eg_posteriors *posteriors, size_t *ends, GErr
 
 typedef struct {
     const eg_mixtures *mixtures;
-    float *frames, *terms, *shares; /* shares is NULL without Gaussians */
+    float *frames, *terms, *shares; /* shares is null without Gaussians */
     eg_batch_visitor visit;
     void *context;
     const eg_visit *end; /* of all the sorted visits */
@@ -86,7 +86,7 @@ static void prefetch_frame(const batcher *work, const eg_visit *visit, size_t di
 }
 
 static bool visit_batch(const batcher *work, const eg_visit *visits, size_t count, size_t dim, GError **err) {
-    float weights[EG_BATCH] = {0};
+    float weights[EG_BATCH] = {};
     eg_batch batch = {visits->distrib,
                       work->mixtures->distribs[visits->distrib].book,
                       count,
@@ -117,13 +117,13 @@ bool eg_posteriors_batches(const eg_posteriors *posteriors, bool with_gaussians,
     g_autofree size_t *ends = g_new0(size_t, mixtures->distrib_count + 1);
     g_autofree eg_visit *sorted = sort_visits(posteriors, ends, err);
     const size_t rows = eg_padded(widest) + eg_terms(widest) + mixtures->largest_book;
-    g_autofree float *memory = sorted ? eg_alloc(rows, EG_BATCH * sizeof *memory, err) : NULL;
+    g_autofree float *memory = sorted ? eg_alloc(rows, EG_BATCH * sizeof *memory, err) : nullptr;
     if (!memory) return false;
     float *terms = memory + eg_padded(widest) * EG_BATCH;
     const batcher work = {mixtures,
                           memory,
                           terms,
-                          with_gaussians ? terms + eg_terms(widest) * EG_BATCH : NULL,
+                          with_gaussians ? terms + eg_terms(widest) * EG_BATCH : nullptr,
                           visit,
                           context,
                           sorted + posteriors->count};

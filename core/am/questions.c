@@ -19,7 +19,7 @@ static void add_question(eg_question_set *set, const eg_question *question) {
     eg_symbols_add(set->names, text->str);
 }
 
-static bool add_record(void *object, char **fields, G_GNUC_UNUSED size_t count, bool commit, GError **err) {
+static bool add_record(void *object, char **fields, [[maybe_unused]] size_t count, bool commit, GError **err) {
     eg_question_set *set = object;
     eg_question question;
     if (!eg_question_parse(set->classes, set->tags, fields[0], &question, err)) return false;
@@ -38,8 +38,8 @@ const eg_records eg_question_records = {"{position=name...}", 1, 1, add_record, 
 
 eg_question eg_question_at(const eg_question_set *set, int32_t question) {
     g_autofree char *text = g_strdup(eg_symbols_name(set->names, question));
-    eg_question parsed = {0};
-    eg_question_parse(set->classes, set->tags, text, &parsed, NULL); /* names are never removed */
+    eg_question parsed = {};
+    eg_question_parse(set->classes, set->tags, text, &parsed, nullptr); /* names are never removed */
     return parsed;
 }
 

@@ -68,8 +68,8 @@ static void set_rates(const eg_samples *samples, size_t bytes) {
 
 eg_samples *eg_samples_new(const eg_system *system, const eg_stats *stats, size_t bytes, uint64_t seed, GError **err) {
     eg_distrib_set *distribs = eg_system_distribs(system);
-    eg_mixtures *mixtures = eg_stats_check(stats, system, err) ? eg_mixtures_of(distribs, err) : NULL;
-    if (!mixtures) return NULL;
+    eg_mixtures *mixtures = eg_stats_check(stats, system, err) ? eg_mixtures_of(distribs, err) : nullptr;
+    if (!mixtures) return nullptr;
     eg_samples *samples = eg_object_new(sizeof *samples, clear_samples);
     *samples = (eg_samples){eg_ref(distribs), mixtures, eg_ref(stats), g_new0(double, mixtures->book_count), seed};
     set_rates(samples, bytes);
@@ -113,17 +113,18 @@ static bool fill_piece(const eg_samples *samples, const eg_posteriors *posterior
     return true;
 }
 
-void *eg_samples_gather(void *context, const eg_posteriors *posteriors, G_GNUC_UNUSED const eg_run *run, GError **err) {
+void *eg_samples_gather(void *context, const eg_posteriors *posteriors, [[maybe_unused]] const eg_run *run,
+                        GError **err) {
     const eg_samples *samples = context;
     eg_auto pile *result = eg_object_new(sizeof *result, clear_pile);
     result->pieces = g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref);
     piece *self = eg_object_new(sizeof *self, clear_piece);
     g_ptr_array_add(result->pieces, self);
     self->starts = g_new0(size_t, samples->mixtures->book_count + 1);
-    return fill_piece(samples, posteriors, self, err) ? eg_ref(result) : NULL;
+    return fill_piece(samples, posteriors, self, err) ? eg_ref(result) : nullptr;
 }
 
-bool eg_samples_merge(void *into, const void *from, G_GNUC_UNUSED GError **err) {
+bool eg_samples_merge(void *into, const void *from, [[maybe_unused]] GError **err) {
     const GPtrArray *more = ((const pile *)from)->pieces;
     for (size_t i = 0; i < more->len; i++) g_ptr_array_add(((pile *)into)->pieces, eg_ref(more->pdata[i]));
     return true;

@@ -10,7 +10,7 @@ typedef struct {
     eg_stats *stats;       /* of all the frames, under those */
     double *rates;         /* by codebook: the chance that a frame is kept */
     uint64_t seed;
-    GPtrArray *pieces; /* NULL until set to the sum of what eg_samples_gather returns */
+    GPtrArray *pieces; /* null until set to the sum of what eg_samples_gather returns */
 } eg_samples;
 
 /* With no frames yet. The statistics are those of the frames to come. */

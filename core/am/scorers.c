@@ -3,7 +3,7 @@
 typedef struct {
     eg_scorer base;
     const eg_mixtures *mixtures;
-    const eg_hmm_table *table; /* NULL if senones are distributions with weight 1 */
+    const eg_hmm_table *table; /* null if senones are distributions with weight 1 */
     const eg_matrix **features;
     size_t lanes, first, count; /* the block holds `count` frames from `first` on */
     size_t terms_size;          /* floats for each space */
@@ -16,7 +16,7 @@ typedef struct {
     float *by_frame;
     size_t by_frame_stride;
     bool *is_wanted;     /* by row: whether a senone has it */
-    const float **parts; /* the rows of each senone's streams; NULL if each row is that senone's as it is */
+    const float **parts; /* the rows of each senone's streams; null if each row is that senone's as it is */
     float *sums;         /* EG_LANES rows */
     /* Selective: what has been computed carries the number of this block. Shared codebooks keep their densities. */
     uint32_t stamp, *book_stamps, *distrib_stamps;
@@ -145,7 +145,7 @@ eg_scorer *eg_block_scorer_new(const eg_mixtures *mixtures, const eg_hmm_table *
     eg_auto block_scorer *scorer = eg_object_new(sizeof *scorer, clear_block_scorer);
     *scorer = (block_scorer){{.selective = selective, .score = score_frame},
                              eg_ref(mixtures),
-                             is_plain ? NULL : eg_ref(senones),
+                             is_plain ? nullptr : eg_ref(senones),
                              g_new0(const eg_matrix *, mixtures->feature_count),
                              lanes,
                              .terms_size = eg_terms(mixtures->largest_dim) * lanes,
@@ -160,7 +160,7 @@ eg_scorer *eg_block_scorer_new(const eg_mixtures *mixtures, const eg_hmm_table *
                     (scorer->costs = eg_alloc(mixtures->distrib_count, lane_bytes, err)) &&
                     (scorer->densities = eg_alloc(density_rows(mixtures, selective), lane_bytes, err)) &&
                     (scorer->sums = eg_alloc(EG_LANES, lane_bytes, err));
-    return ok ? eg_ref(scorer) : NULL;
+    return ok ? eg_ref(scorer) : nullptr;
 }
 
 /* Finds the distributions that the senones have. A table only grows, so this holds until there are more senones. */
@@ -238,8 +238,8 @@ eg_scorer *eg_costs_scorer_new(const eg_matrix *costs, const eg_hmm_table *senon
 eg_matrix *eg_scorer_costs(eg_scorer *scorer, const eg_run *run, GError **err) {
     eg_auto eg_matrix *costs = eg_matrix_new(scorer->frames, scorer->senones, err);
     for (size_t frame = 0; costs && frame < scorer->frames; frame++) {
-        if (frame % EG_DENSE_BLOCK == 0 && !eg_poll(run, (double)frame / (double)scorer->frames, err)) return NULL;
-        memcpy(eg_row(costs, frame), scorer->score(scorer, frame, NULL, 0), scorer->senones * sizeof(float));
+        if (frame % EG_DENSE_BLOCK == 0 && !eg_poll(run, (double)frame / (double)scorer->frames, err)) return nullptr;
+        memcpy(eg_row(costs, frame), scorer->score(scorer, frame, nullptr, 0), scorer->senones * sizeof(float));
     }
     return eg_ref(costs);
 }

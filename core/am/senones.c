@@ -6,7 +6,7 @@ static void clear_set(void *object) {
 
 eg_senone_set *eg_senone_set_new(eg_tree *const *trees, size_t count, const float *weights, GError **err) {
     eg_auto eg_senone_set *set = eg_object_new(sizeof *set, clear_set);
-    return eg_senone_set_streams(set, trees, count, weights, err) ? eg_ref(set) : NULL;
+    return eg_senone_set_streams(set, trees, count, weights, err) ? eg_ref(set) : nullptr;
 }
 
 bool eg_senone_set_streams(eg_senone_set *set, eg_tree *const *trees, size_t count, const float *weights,

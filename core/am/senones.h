@@ -8,12 +8,12 @@
 enum { EG_MAX_STREAMS = 4 };
 
 typedef struct {
-    eg_tree *trees[EG_MAX_STREAMS + 1]; /* ends in NULL */
+    eg_tree *trees[EG_MAX_STREAMS + 1]; /* ends in null */
     float weights[EG_MAX_STREAMS];
     size_t stream_count;
 } eg_senone_set;
 
-/* Weights may be NULL, for ones. */
+/* Weights may be null, for ones. */
 eg_senone_set *eg_senone_set_new(eg_tree *const *trees, size_t count, const float *weights, GError **err);
 
 /* Replaces the streams by others over the same phones, classes and tags. This is how a system moves from one

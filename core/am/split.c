@@ -7,7 +7,7 @@ const eg_opt eg_split_spec[] = {
     {"-distance", EG_REAL, offsetof(eg_split_opts, distance), 1e-3, 2,
      "how far the halves move, in standard deviations"},
     {"-refN", EG_INT, offsetof(eg_split_opts, largest), 1, EG_MAX_GAUSSIANS, "the most Gaussians in one codebook"},
-    {0}};
+    {}};
 
 /* Sets the counts to `scale` times the claims, within their bounds, and returns their sum. */
 static size_t share(eg_demand *demands, const double *claims, size_t count, double scale, const eg_split_opts *opts) {
@@ -63,8 +63,8 @@ static bool split_book(eg_distrib_set *set, const eg_packed_book *packed, int32_
                        GError **err) {
     const eg_codebook *book = eg_codebook_at(set->codebooks, number);
     eg_auto eg_matrix *means = with_room(book->means, count, err);
-    eg_auto eg_matrix *variances = means ? with_room(book->variances, count, err) : NULL;
-    eg_auto eg_matrix *weights = variances ? gather_weights(set, packed, count, err) : NULL;
+    eg_auto eg_matrix *variances = means ? with_room(book->variances, count, err) : nullptr;
+    eg_auto eg_matrix *weights = variances ? gather_weights(set, packed, count, err) : nullptr;
     if (!weights) return false;
     const float *frames = eg_row(weights, packed->distrib_count);
     eg_random random = {(uint64_t)number << 32 | packed->count};
@@ -82,7 +82,8 @@ static bool split_book(eg_distrib_set *set, const eg_packed_book *packed, int32_
 }
 
 bool eg_split(eg_distrib_set *distribs, size_t wanted, const eg_split_opts *opts, size_t *total, GError **err) {
-    eg_auto eg_mixtures *mixtures = eg_check_options(eg_split_spec, opts, err) ? eg_mixtures_of(distribs, err) : NULL;
+    eg_auto eg_mixtures *mixtures =
+        eg_check_options(eg_split_spec, opts, err) ? eg_mixtures_of(distribs, err) : nullptr;
     if (!mixtures) return false;
     g_autofree eg_demand *demands = g_new(eg_demand, mixtures->book_count);
     double all_frames = 0;

@@ -61,7 +61,7 @@ static eg_interner *sort_into_views(eg_splitter *splitter, const eg_question_set
     eg_interner *masks = eg_interner_new();
     for (int32_t number = 0; number < (int32_t)eg_symbols_count(questions->names); number++) {
         const eg_question question = eg_question_at(questions, number);
-        uint8_t mask[POSITIONS] = {0};
+        uint8_t mask[POSITIONS] = {};
         int reach = 0;
         for (const eg_term *term = question.terms; term < question.terms + question.count; term++) {
             mask[EG_MAX_CONTEXT + term->position] |= term->asks == EG_ASKS_TAG ? SEES_TAGS : SEES_PHONE;
@@ -77,7 +77,7 @@ static eg_interner *sort_into_views(eg_splitter *splitter, const eg_question_set
 }
 
 static eg_polyphone sight_through(const uint8_t *mask, const eg_polyphone *polyphone) {
-    eg_polyphone sight = {0};
+    eg_polyphone sight = {};
     for (size_t i = 0; i < POSITIONS; i++) {
         const eg_unit unit = polyphone->at[i];
         if (mask[i] & SEES_PHONE || (mask[i] && unit.phone == EG_NO_PHONE)) sight.at[i].phone = unit.phone;
@@ -123,12 +123,12 @@ eg_splitter *eg_splitter_new(const eg_polyphones *stats, const eg_question_set *
         view *of = &g_array_index(splitter->views, view, i);
         if (!eg_poll(run, EG_UNKNOWN_FRACTION, err) ||
             !prepare_view(splitter, of, eg_interner_key(masks, i), questions, err))
-            return NULL;
+            return nullptr;
         most_sights = MAX(most_sights, of->sights);
     }
     if (!(splitter->members = eg_alloc(most_sights, BATCH * sizeof(float), err)) ||
         !(splitter->row = eg_alloc(3 + BATCH, stride * sizeof(float), err)))
-        return NULL;
+        return nullptr;
     splitter->total = splitter->row + stride;
     splitter->logs = splitter->total + stride;
     splitter->sides = splitter->logs + stride;
@@ -222,7 +222,7 @@ static void propose(eg_splitter *splitter, const view *of, size_t index, bool un
 static void try_view(eg_splitter *splitter, view *of) {
     for (size_t index = 0; of->count > 1 && index < of->questions->len; index++) {
         const uint8_t *answers = of->answers + index * of->sights;
-        float frames[3] = {0};
+        float frames[3] = {};
         for (size_t row = 0; row < of->count; row++) frames[answers[of->sight_in[row]]] += of->frames[row];
         /* If no frames say which way is better for the undefined answer, it goes with the majority. */
         const bool is_open = frames[EG_UNDEFINED] > 0;

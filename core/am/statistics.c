@@ -8,7 +8,7 @@
 enum { FILE_VERSION = 1 };
 
 /* Frames are constant if in every dimension they have less than this share of their Gaussians' variance. */
-#define SMALLEST_SPREAD 0.01
+static constexpr double SMALLEST_SPREAD = 0.01;
 
 static void clear_stats(void *object) {
     g_free(((eg_stats *)object)->starts);
@@ -36,7 +36,7 @@ static eg_stats *new_shape(const eg_system *system) {
 eg_stats *eg_stats_new(const eg_system *system, GError **err) {
     eg_auto eg_stats *stats = new_shape(system);
     stats->sums = eg_alloc(eg_stats_size(stats), sizeof(double), err);
-    return stats->sums ? eg_ref(stats) : NULL;
+    return stats->sums ? eg_ref(stats) : nullptr;
 }
 
 static bool check_same_shape(const eg_stats *a, const eg_stats *b, GError **err) {
@@ -83,7 +83,7 @@ const char *eg_stats_problem(const eg_stats *stats, const eg_codebook_set *set) 
     if (!stats || !(stats->frames > 0)) return "there are no frames";
     g_autofree bool *done = g_new0(bool, stats->book_count);
     for (int32_t i = 0; i < (int32_t)stats->book_count; i++)
-        if (!done[i] && space_varies(stats, set, i, done)) return NULL;
+        if (!done[i] && space_varies(stats, set, i, done)) return nullptr;
     return "the frames are all alike, as in digital silence";
 }
 
@@ -93,7 +93,7 @@ typedef struct {
     float *rows, *products;
 } accumulator;
 
-static bool add_batch(void *context, const eg_batch *batch, G_GNUC_UNUSED GError **err) {
+static bool add_batch(void *context, const eg_batch *batch, [[maybe_unused]] GError **err) {
     const accumulator *work = context;
     const eg_kernels *kernels = work->mixtures->kernels;
     const size_t gaussians = work->mixtures->books[batch->book].count, terms = eg_terms(batch->dim),
@@ -148,21 +148,21 @@ bool eg_stats_save(const eg_stats *stats, const char *path, GError **err) {
 
 eg_stats *eg_stats_load(const eg_system *system, const char *path, GError **err) {
     eg_auto eg_reader *reader = eg_reader_open(path, FILE_KIND, FILE_VERSION, err);
-    eg_auto eg_stats *stats = reader ? eg_stats_new(system, err) : NULL;
-    if (!stats) return NULL;
+    eg_auto eg_stats *stats = reader ? eg_stats_new(system, err) : nullptr;
+    if (!stats) return nullptr;
     eg_stats saved = {.space = eg_read_size(reader)};
     saved.book_count = eg_read_size(reader);
     saved.distrib_count = eg_read_size(reader);
     saved.move_count = eg_read_size(reader);
     saved.starts = (size_t *)eg_read_array(reader, saved.book_count + saved.distrib_count + 1, sizeof(uint64_t));
-    if (!eg_reader_check(reader, true, err)) return NULL;
-    if (!check_same_shape(stats, &saved, err)) return (void)eg_fail_within(err, "%s: ", path), NULL;
+    if (!eg_reader_check(reader, true, err)) return nullptr;
+    if (!check_same_shape(stats, &saved, err)) return (void)eg_fail_within(err, "%s: ", path), nullptr;
     const double *totals = eg_read_array(reader, 2, sizeof *totals);
     saved.sums = (double *)eg_read_array(reader, eg_stats_size(stats), sizeof(double));
     bool finite = saved.sums && isfinite(totals[0] + totals[1]);
     for (size_t i = 0; finite && i < eg_stats_size(stats); i++) finite = isfinite(saved.sums[i]);
-    if (!finite) return eg_reader_check(reader, false, err), NULL;
+    if (!finite) return eg_reader_check(reader, false, err), nullptr;
     saved.frames = totals[0];
     saved.cost = totals[1];
-    return eg_stats_add(stats, &saved, 1, err) ? eg_ref(stats) : NULL;
+    return eg_stats_add(stats, &saved, 1, err) ? eg_ref(stats) : nullptr;
 }

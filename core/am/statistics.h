@@ -34,7 +34,7 @@ static inline double eg_scatter_about(const double *row, size_t dim, size_t d, d
     return row[dim + d] - 2 * mean * row[d] + row[2 * dim] * mean * mean;
 }
 
-/* Why adapting the codebooks that they were made for would ruin them, or NULL. `stats` may be NULL. */
+/* Why adapting the codebooks that they were made for would ruin them, or null. `stats` may be null. */
 const char *eg_stats_problem(const eg_stats *stats, const eg_codebook_set *set);
 
 /* Fails, saying what has changed, unless they were made for the system as it is now. */

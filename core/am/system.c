@@ -17,7 +17,7 @@ eg_system *eg_system_new_empty(eg_feature_set *features) {
     eg_auto eg_codebook_set *codebooks = eg_codebook_set_new(features);
     eg_auto eg_distrib_set *distribs = eg_distrib_set_new(codebooks);
     eg_auto eg_tree *tree = eg_tree_new(classes, tags, EG_DISTRIB_TREE, distribs, distribs->names);
-    eg_auto eg_senone_set *senones = eg_senone_set_new(&tree, 1, NULL, NULL);
+    eg_auto eg_senone_set *senones = eg_senone_set_new(&tree, 1, nullptr, nullptr);
     eg_auto eg_transition_set *transitions = eg_transition_set_new();
     eg_auto eg_topology_set *topologies = eg_topology_set_new(senones, transitions);
     eg_system *system = eg_object_new(sizeof *system, clear_system);

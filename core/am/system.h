@@ -14,18 +14,18 @@ typedef enum { EG_INDEPENDENT, EG_ADAPTED } eg_gaussians;
 
 typedef struct {
     eg_gaussians in_use;
-    eg_codebook_set *other; /* a draft of the codebooks, or NULL */
+    eg_codebook_set *other; /* a draft of the codebooks, or null */
     uint64_t other_space;   /* its eg_codebook_space when it was put aside */
 } eg_gaussian_sets;
 
 typedef struct {
     eg_dictionary *dictionary;
     eg_tree *topology_tree;         /* its root is the node ROOT */
-    eg_ngram *lm;                   /* may be NULL */
+    eg_ngram *lm;                   /* may be null */
     char *silence, *noise;          /* the phones of pauses, and of words with no pronunciation */
     double lm_weight, word_penalty; /* what decoders start from */
     eg_gaussian_sets gaussians;
-    eg_pronouncer *pronouncer; /* may be NULL */
+    eg_pronouncer *pronouncer; /* may be null */
 } eg_system;
 
 /* Empty parts, joined to each other. */
@@ -63,7 +63,7 @@ uint64_t eg_system_structure_version(const eg_system *system);
  * Such words are fillers: they may occur anywhere, and are left out of results. */
 bool eg_system_is_filler(const eg_system *system, const eg_unit *units, size_t count);
 
-/* Borrowed. NULL if there is no such set, or if it is not in use and no longer fits the codebooks. */
+/* Borrowed. null if there is no such set, or if it is not in use and no longer fits the codebooks. */
 const eg_codebook_set *eg_system_gaussians(const eg_system *system, eg_gaussians which, GError **err);
 bool eg_system_use_gaussians(eg_system *system, eg_gaussians which, GError **err);
 

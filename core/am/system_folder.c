@@ -14,7 +14,7 @@
 static const char *const own_files[] = {INDEX,          "phones",     "phonesSet",     "tags",           "dictionary",
                                         "codebookSet",  "distribSet", "tree",          "tree[2-9]",      "transitions",
                                         "topologies",   "topoTree",   "codebooks.bin", "distribs.bin",   "features.tcl",
-                                        "features.bin", "lm.bin",     "adapted.bin",   "pronouncer.bin", NULL};
+                                        "features.bin", "lm.bin",     "adapted.bin",   "pronouncer.bin", nullptr};
 
 typedef struct {
     char name[16];
@@ -71,7 +71,7 @@ static bool write_files(const void *object, const char *folder, GError **err) {
         if (!eg_records_write(each->kind, each->set, in_folder(path, folder, each->name), err)) return false;
     }
     const eg_codebook_set *independent = eg_system_gaussians(system, EG_INDEPENDENT, err),
-                          *adapted = eg_system_gaussians(system, EG_ADAPTED, NULL);
+                          *adapted = eg_system_gaussians(system, EG_ADAPTED, nullptr);
     return independent &&
            eg_records_write(&eg_dictionary_records, system->dictionary, in_folder(path, folder, "dictionary"), err) &&
            eg_codebook_set_save(independent, in_folder(path, folder, "codebooks.bin"), err) &&
@@ -137,10 +137,10 @@ static bool read_index(const char *folder, model_index *index, GError **err) {
         return eg_fail(err, EG_EIO, "there is no model at %s; \"egret train\" makes one", folder);
     if (!g_file_test(in_folder(path, folder, INDEX), G_FILE_TEST_EXISTS))
         return eg_fail(err, EG_EFORMAT, "%s is not a model: a model is a folder with a file named " INDEX, folder);
-    eg_auto eg_text *text = eg_text_open(path->str, NULL, err);
+    eg_auto eg_text *text = eg_text_open(path->str, nullptr, err);
     if (!text) return false;
     g_autoptr(GPtrArray) fields = g_ptr_array_new();
-    for (char *line = NULL; (line = eg_text_line(text));) {
+    for (char *line = nullptr; (line = eg_text_line(text));) {
         if (*line == ';') continue;
         if (!eg_list_split(line, fields, err)) return eg_text_blame(text, err);
         if (fields->len < 2 || !parse_setting(index, (char **)fields->pdata, fields->len))
@@ -156,12 +156,12 @@ static bool read_index(const char *folder, model_index *index, GError **err) {
 }
 
 bool eg_system_check_folder(const char *folder, GError **err) {
-    g_auto(model_index) index = {0};
+    g_auto(model_index) index = {};
     return read_index(folder, &index, err);
 }
 
 static bool apply_index(eg_system *system, const model_index *index, GError **err) {
-    eg_system parts = {system->dictionary, system->topology_tree, NULL, index->silence, index->noise,
+    eg_system parts = {system->dictionary, system->topology_tree, nullptr, index->silence, index->noise,
                        index->lm_weight,   index->word_penalty};
     eg_senone_set *senones = eg_system_senones(system);
     const eg_tree *like = senones->trees[0];
@@ -177,7 +177,7 @@ static bool load_adapted(eg_system *system, const char *path, GError **err) {
     eg_system_keep_adapted(system);
     if (!eg_codebook_set_load(system->gaussians.other, path, err)) return false;
     system->gaussians.other_space = eg_codebook_space(system->gaussians.other);
-    return eg_system_gaussians(system, EG_ADAPTED, NULL) ||
+    return eg_system_gaussians(system, EG_ADAPTED, nullptr) ||
            eg_fail(err, EG_EFORMAT, "%s is of another model: its codebooks have other sizes", path);
 }
 
@@ -193,7 +193,8 @@ static bool read_descriptions(const loader *from, size_t first, size_t end, GErr
     g_autoptr(GArray) descriptions = descriptions_of(from->system);
     for (size_t i = first; i < MIN(end, descriptions->len); i++) {
         const description *each = &g_array_index(descriptions, description, i);
-        if (!eg_records_read(each->kind, each->set, in_folder(path, from->folder, each->name), NULL, err)) return false;
+        if (!eg_records_read(each->kind, each->set, in_folder(path, from->folder, each->name), nullptr, err))
+            return false;
     }
     return true;
 }
@@ -213,18 +214,18 @@ static bool load_half(void *context, eg_task *task, GError **err) {
            load_adapted(system, in_folder(path, folder, "adapted.bin"), err) &&
            eg_distrib_set_load(eg_system_distribs(system), in_folder(path, folder, "distribs.bin"), err) &&
            (!g_file_test(in_folder(path, folder, "lm.bin"), G_FILE_TEST_EXISTS) ||
-            (system->lm = eg_ngram_open(path->str, NULL, NULL, err))) &&
+            (system->lm = eg_ngram_open(path->str, nullptr, nullptr, err))) &&
            (!g_file_test(in_folder(path, folder, "pronouncer.bin"), G_FILE_TEST_EXISTS) ||
             (system->pronouncer = eg_pronouncer_map(path->str, err))) &&
            (task->result = eg_mixtures_of(eg_system_distribs(system), err));
 }
 
 eg_system *eg_system_load(const char *folder, eg_feature_set *features, const eg_run *run, GError **err) {
-    g_auto(model_index) index = {0};
+    g_auto(model_index) index = {};
     eg_auto eg_system *system = eg_system_new_empty(features);
     loader from = {system, folder};
     const bool ok = read_index(folder, &index, err) && apply_index(system, &index, err) &&
                     read_descriptions(&from, 0, SYMBOL_FILES, err) &&
                     eg_parallel_for(&(eg_loop){2, &from, load_half}, run, err);
-    return ok ? eg_ref(system) : NULL;
+    return ok ? eg_ref(system) : nullptr;
 }

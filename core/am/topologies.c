@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#define HIGHEST_COST 1000.0
+static constexpr double HIGHEST_COST = 1000.0;
 
 /* Stores `value` as the item called `name`, whether that is new or not. */
 static void store(eg_symbols *names, GArray *items, const char *name, const void *value) {
@@ -40,7 +40,7 @@ static bool parse_move(char *text, eg_transition *model, GError **err) {
     return true;
 }
 
-static bool add_transition(void *object, char **fields, G_GNUC_UNUSED size_t count, bool commit, GError **err) {
+static bool add_transition(void *object, char **fields, [[maybe_unused]] size_t count, bool commit, GError **err) {
     eg_transition_set *set = object;
     eg_transition model = {{INFINITY, INFINITY, INFINITY}};
     g_autoptr(GPtrArray) moves = g_ptr_array_new();
@@ -88,7 +88,7 @@ eg_topology_set *eg_topology_set_new(eg_senone_set *senones, eg_transition_set *
     return set;
 }
 
-static bool add_topology(void *object, char **fields, G_GNUC_UNUSED size_t count, bool commit, GError **err) {
+static bool add_topology(void *object, char **fields, [[maybe_unused]] size_t count, bool commit, GError **err) {
     eg_topology_set *set = object;
     g_autoptr(GPtrArray) roots = g_ptr_array_new(), transitions = g_ptr_array_new();
     if (!eg_list_split(fields[1], roots, err) || !eg_list_split(fields[2], transitions, err)) return false;

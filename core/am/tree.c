@@ -90,7 +90,7 @@ int32_t eg_tree_name_node(eg_tree *tree, const char *name) {
 
 static bool is_none(const char *field) { return strcmp(field, "-") == 0; }
 
-static bool add_node(void *object, char **fields, G_GNUC_UNUSED size_t count, bool commit, GError **err) {
+static bool add_node(void *object, char **fields, [[maybe_unused]] size_t count, bool commit, GError **err) {
     eg_tree *tree = object;
     eg_tree_node node = {.model = -1, .defined = true};
     if (is_none(fields[0])) return eg_fail(err, EG_ENAME, "- cannot be a name: it means none");

@@ -3,8 +3,8 @@
 #include <math.h>
 
 /* Counts that keep weights and transitions away from zero. */
-#define WEIGHT_FLOOR 1e-5
-#define MOVE_PRIOR 0.5
+static constexpr double WEIGHT_FLOOR = 1e-5;
+static constexpr double MOVE_PRIOR = 0.5;
 
 const eg_update_opts eg_update_defaults = {EG_VARIANCE_DEFAULTS, .min_frames = 5, .means = true,
                                            .variances = true,    .weights = true, .transitions = true};
@@ -15,7 +15,7 @@ const eg_opt eg_update_spec[] = {
     {"-prune", EG_BOOL, FIELD(prune), 0, 0, "remove Gaussians under -minFrames, unless all of a codebook's are"},
     {"-flat", EG_BOOL, FIELD(flat), 0, 0, "give Gaussians under -minFrames the mean and variance of all frames"},
     EG_UPDATED_ROWS(eg_update_opts),
-    {0}};
+    {}};
 
 const eg_opt eg_update_fields[] = {
     {"frameN", EG_REAL, offsetof(eg_update_report, frames), 0, 0, "frames in the statistics"},
@@ -24,7 +24,7 @@ const eg_opt eg_update_fields[] = {
     {"removedN", EG_SIZE, offsetof(eg_update_report, removed), 0, 0, "Gaussians pruned"},
     {"flooredN", EG_SIZE, offsetof(eg_update_report, floored), 0, 0, "variances raised to the floor"},
     {"starvedN", EG_SIZE, offsetof(eg_update_report, starved), 0, 0, "codebooks with too few frames to move"},
-    {0}};
+    {}};
 
 static eg_dimension *measure_space(const eg_mixtures *mixtures, size_t space, const eg_stats *stats,
                                    double variance_floor) {
@@ -114,7 +114,7 @@ static bool update_book(const updater *work, int32_t number, GError **err) {
     work->report->removed += packed->count - kept_count;
 
     eg_auto eg_matrix *means = eg_matrix_new(kept_count, dim, err);
-    eg_auto eg_matrix *variances = means ? eg_matrix_new(kept_count, dim, err) : NULL;
+    eg_auto eg_matrix *variances = means ? eg_matrix_new(kept_count, dim, err) : nullptr;
     if (!variances) return false;
     for (size_t i = 0; i < kept_count; i++)
         work->report->floored +=
@@ -162,7 +162,7 @@ bool eg_update(eg_system *system, const eg_stats *stats, const eg_update_opts *o
     if (!eg_check_options(eg_update_spec, opts, err) || !eg_stats_check(stats, system, err)) return false;
     if (!(stats->frames > 0)) return eg_fail(err, EG_EDATA, "the statistics hold no frames; accumulate some first");
     eg_auto eg_mixtures *mixtures = eg_mixtures_of(eg_system_distribs(system), err);
-    g_autoptr(GPtrArray) spaces = mixtures ? eg_measure_spaces(mixtures, stats, opts->variance_floor, err) : NULL;
+    g_autoptr(GPtrArray) spaces = mixtures ? eg_measure_spaces(mixtures, stats, opts->variance_floor, err) : nullptr;
     if (!spaces) return false;
     *report = (eg_update_report){stats->frames, stats->cost / stats->frames};
     const updater work = {eg_system_distribs(system), mixtures, stats, opts, report, spaces};

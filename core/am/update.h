@@ -23,23 +23,25 @@ extern const eg_update_opts eg_update_defaults;
 extern const eg_opt eg_update_spec[];
 
 #define EG_FLOOR_ROW(at)                                                                                               \
-    { "-varFloor", EG_REAL, (at), 1e-6, 10, "the smallest variance, as a fraction of that of all frames" }
+    {"-varFloor", EG_REAL, (at), 1e-6, 10, "the smallest variance, as a fraction of that of all frames"}
 
 /* For options that hold an eg_update_opts at `base`. */
 #define EG_VARIANCE_DEFAULTS .variance_floor = 0.01, .smoothing = 0
 #define EG_VARIANCE_ROWS(base)                                                                                         \
-    EG_FLOOR_ROW((base) + offsetof(eg_update_opts, variance_floor)), {                                                 \
-        "-smoothing", EG_REAL, (base) + offsetof(eg_update_opts, smoothing), 0, 1e9,                                   \
-            "how many frames' worth of the average variance joins each one"                                            \
-    }
+    EG_FLOOR_ROW((base) + offsetof(eg_update_opts, variance_floor)),                                                   \
+        {"-smoothing",                                                                                                 \
+         EG_REAL,                                                                                                      \
+         (base) + offsetof(eg_update_opts, smoothing),                                                                 \
+         0,                                                                                                            \
+         1e9,                                                                                                          \
+         "how many frames' worth of the average variance joins each one"}
 
 /* For options of a type with these four flags. */
 #define EG_UPDATED_ROWS(type)                                                                                          \
     {"-means", EG_BOOL, offsetof(type, means), 0, 0, "update the means"},                                              \
         {"-variances", EG_BOOL, offsetof(type, variances), 0, 0, "update the variances"},                              \
-        {"-weights", EG_BOOL, offsetof(type, weights), 0, 0, "update the mixture weights"}, {                          \
-        "-transitions", EG_BOOL, offsetof(type, transitions), 0, 0, "update the transitions' costs"                    \
-    }
+        {"-weights", EG_BOOL, offsetof(type, weights), 0, 0, "update the mixture weights"},                            \
+        {"-transitions", EG_BOOL, offsetof(type, transitions), 0, 0, "update the transitions' costs"}
 
 typedef struct {
     double frames, cost_per_frame;

@@ -59,7 +59,7 @@ typedef struct eg_resampler eg_resampler;
 
 eg_resampler *eg_resampler_new(double from, double to, GError **err);
 
-/* Takes some of the *count samples at *in, and moves both on; a NULL *in marks the end. Returns how many it gave. */
+/* Takes some of the *count samples at *in, and moves both on; a null *in marks the end. Returns how many it gave. */
 size_t eg_resampler_run(eg_resampler *resampler, const float **in, size_t *count, float *out, size_t room);
 
 eg_matrix *eg_resample(const eg_matrix *samples, double from, double to, const eg_run *run, GError **err);

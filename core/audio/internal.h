@@ -10,7 +10,7 @@
 /* libsndfile's subtype and byte order for a coding. */
 int eg_sndfile_coding(eg_coding coding);
 
-/* Opens a descriptor, which stays the caller's, or `io` on `context` if that is not NULL. On failure, *reason is for
+/* Opens a descriptor, which stays the caller's, or `io` on `context` if that is not null. On failure, *reason is for
  * g_free. */
 SNDFILE *eg_sndfile_open(int descriptor, SF_VIRTUAL_IO *io, void *context, int mode, SF_INFO *info, char **reason);
 

@@ -59,7 +59,7 @@ static bool read_header(eg_live *live, const eg_run *run, GError **err) {
     g_autoptr(GString) header = g_string_new_len(live->bytes->str, (gssize)at);
     g_string_erase(live->bytes, 0, (gssize)at);
     eg_memory_file memory = {header};
-    SNDFILE *file = eg_open_memory(&memory, SFM_READ, (SF_INFO){0}, err);
+    SNDFILE *file = eg_open_memory(&memory, SFM_READ, (SF_INFO){}, err);
     if (!file) return eg_fail_within(err, "%s is not audio that can be read: ", live->name);
     sf_command(file, SFC_GET_CURRENT_SF_INFO, &live->info, sizeof live->info);
     sf_close(file);
@@ -69,9 +69,9 @@ static bool read_header(eg_live *live, const eg_run *run, GError **err) {
 
 /* 0 for a coding whose samples cannot be read one by one. */
 static size_t sample_bytes(int format) {
-    static const size_t sizes[] = {
-        [SF_FORMAT_PCM_U8] = 1, [SF_FORMAT_ULAW] = 1,   [SF_FORMAT_ALAW] = 1,  [SF_FORMAT_PCM_16] = 2,
-        [SF_FORMAT_PCM_24] = 3, [SF_FORMAT_PCM_32] = 4, [SF_FORMAT_FLOAT] = 4, [SF_FORMAT_DOUBLE] = 8};
+    static const size_t sizes[] = {[SF_FORMAT_PCM_U8] = 1, [SF_FORMAT_ULAW] = 1,   [SF_FORMAT_ALAW] = 1,
+                                   [SF_FORMAT_PCM_16] = 2, [SF_FORMAT_PCM_24] = 3, [SF_FORMAT_PCM_32] = 4,
+                                   [SF_FORMAT_FLOAT] = 4,  [SF_FORMAT_DOUBLE] = 8};
     const size_t coding = (size_t)format & SF_FORMAT_SUBMASK;
     return coding < G_N_ELEMENTS(sizes) ? sizes[coding] : 0;
 }
@@ -106,11 +106,11 @@ eg_live *eg_live_open(const char *path, int raw_rate, int channel, const eg_run 
         g_strdup(path ? path : "standard input"),
         .channel = channel,
         {.samplerate = raw_rate, .channels = 1, .format = SF_FORMAT_RAW | SF_ENDIAN_LITTLE | SF_FORMAT_PCM_16},
-        g_string_new(NULL),
+        g_string_new(nullptr),
         .left = SIZE_MAX};
     live->descriptor = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-    if (live->descriptor < 0) return (void)eg_fail_errno(err, "read", live->name), NULL;
-    return find_format(live, run, err) ? eg_ref(live) : NULL;
+    if (live->descriptor < 0) return (void)eg_fail_errno(err, "read", live->name), nullptr;
+    return find_format(live, run, err) ? eg_ref(live) : nullptr;
 }
 
 int eg_live_rate(const eg_live *live) { return live->info.samplerate; }
@@ -132,11 +132,11 @@ static bool decode(const eg_live *live, eg_matrix *samples, GError **err) {
 }
 
 eg_matrix *eg_live_next(eg_live *live, const eg_run *run, GError **err) {
-    if (!wait_for(live, MIN(live->frame_bytes, live->left), run, err)) return NULL;
+    if (!wait_for(live, MIN(live->frame_bytes, live->left), run, err)) return nullptr;
     const size_t count = MIN(live->bytes->len, live->left) / live->frame_bytes;
     if (count == 0 && !live->has_given) return eg_fail_null(err, EG_EDATA, "%s has no samples", live->name);
     eg_auto eg_matrix *samples = eg_matrix_new(count, 1, err);
-    if (!samples || (count > 0 && !decode(live, samples, err))) return NULL;
+    if (!samples || (count > 0 && !decode(live, samples, err))) return nullptr;
     g_string_erase(live->bytes, 0, (gssize)(count * live->frame_bytes));
     live->left -= count * live->frame_bytes;
     live->has_given = true;

@@ -6,7 +6,7 @@
 
 typedef struct eg_live eg_live;
 
-/* A NULL path is standard input. Waits for the header, if there is one. */
+/* A null path is standard input. Waits for the header, if there is one. */
 eg_live *eg_live_open(const char *path, int raw_rate, int channel, const eg_run *run, GError **err);
 int eg_live_rate(const eg_live *live);
 const char *eg_live_name(const eg_live *live); /* for messages */

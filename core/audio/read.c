@@ -21,7 +21,7 @@ const eg_opt eg_audio_spec[] = {
     {"-rawChannels", EG_INT, offsetof(eg_audio_opts, raw_channels), 1, 1024, "channels of a file with no header"},
     {"-rawCoding", EG_CHOICE, offsetof(eg_audio_opts, raw_coding), 0, 0, "samples of a file with no header",
      EG_CODINGS},
-    {0}};
+    {}};
 
 struct eg_audio {
     char *path;
@@ -34,7 +34,7 @@ struct eg_audio {
     void *interleaved;
     eg_resampler *resampler;
     float *unresampled;
-    const float *waiting; /* the part of `unresampled` not yet taken; NULL after the file's end */
+    const float *waiting; /* the part of `unresampled` not yet taken; null after the file's end */
     size_t waiting_count;
 };
 
@@ -52,7 +52,7 @@ SNDFILE *eg_sndfile_open(int descriptor, SF_VIRTUAL_IO *io, void *context, int m
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     SNDFILE *file = io ? sf_open_virtual(io, mode, info, context)
                        : sf_open_fd(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), mode, info, true);
-    if (!file) *reason = g_strdup(sf_strerror(NULL));
+    if (!file) *reason = g_strdup(sf_strerror(nullptr));
     return file;
 }
 
@@ -87,8 +87,8 @@ static bool explain_refusal(const eg_audio *audio, const char *reason, GError **
 }
 
 static bool open_file(eg_audio *audio, GError **err) {
-    g_autofree char *reason = NULL;
-    audio->file = eg_sndfile_open(audio->descriptor, NULL, NULL, SFM_READ, &audio->info, &reason);
+    g_autofree char *reason = nullptr;
+    audio->file = eg_sndfile_open(audio->descriptor, nullptr, nullptr, SFM_READ, &audio->info, &reason);
     return audio->file || explain_refusal(audio, reason, err);
 }
 
@@ -174,7 +174,7 @@ static bool select_samples(eg_audio *audio, const eg_audio_opts *opts, GError **
 }
 
 eg_audio *eg_audio_open(const char *path, const eg_audio_opts *opts, GError **err) {
-    if (!eg_check_options(eg_audio_spec, opts, err)) return NULL;
+    if (!eg_check_options(eg_audio_spec, opts, err)) return nullptr;
     eg_auto eg_audio *audio = eg_object_new(sizeof *audio, clear_audio);
     *audio = (eg_audio){.path = g_strdup(path),
                         .channel = opts->channel,
@@ -182,15 +182,15 @@ eg_audio *eg_audio_open(const char *path, const eg_audio_opts *opts, GError **er
 
                         .interleaved = g_new(float, PIECE)};
     audio->descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (audio->descriptor < 0) return (void)eg_fail_errno(err, "read", path), NULL;
+    if (audio->descriptor < 0) return (void)eg_fail_errno(err, "read", path), nullptr;
     if (opts->raw_rate)
         audio->info = (SF_INFO){.samplerate = opts->raw_rate,
                                 .channels = opts->raw_channels,
                                 .format = SF_FORMAT_RAW | eg_sndfile_coding(opts->raw_coding)};
-    if (!open_file(audio, err) || !ignore_length(audio, err) || !select_samples(audio, opts, err)) return NULL;
+    if (!open_file(audio, err) || !ignore_length(audio, err) || !select_samples(audio, opts, err)) return nullptr;
     audio->rate = opts->rate ? opts->rate : audio->info.samplerate;
     if (audio->rate != audio->info.samplerate) {
-        if (!(audio->resampler = eg_resampler_new(audio->info.samplerate, audio->rate, err))) return NULL;
+        if (!(audio->resampler = eg_resampler_new(audio->info.samplerate, audio->rate, err))) return nullptr;
         audio->waiting = audio->unresampled = g_new(float, PIECE);
     }
     return g_steal_pointer(&audio);
@@ -212,7 +212,7 @@ static bool resample_piece(eg_audio *audio, float *samples, size_t room, size_t 
     do {
         if (audio->waiting && audio->waiting_count == 0) {
             if (!read_piece(audio, audio->unresampled, PIECE, &audio->waiting_count, err)) return false;
-            audio->waiting = audio->waiting_count > 0 ? audio->unresampled : NULL;
+            audio->waiting = audio->waiting_count > 0 ? audio->unresampled : nullptr;
         }
         *count = eg_resampler_run(audio->resampler, &audio->waiting, &audio->waiting_count, samples, room);
     } while (*count == 0 && audio->waiting);
@@ -231,7 +231,7 @@ eg_matrix *eg_audio_rest(eg_audio *audio, const eg_run *run, GError **err) {
         if (!eg_poll(run, EG_UNKNOWN_FRACTION, err) ||
             !eg_reserve(&all->data, &capacity, all->rows + PIECE, sizeof(float), err) ||
             !eg_audio_next(audio, all->data + all->rows, PIECE, &count, err))
-            return NULL;
+            return nullptr;
     all->data = g_renew(float, all->data, all->rows + 1);
     return g_steal_pointer(&all);
 }

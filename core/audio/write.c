@@ -10,7 +10,7 @@ enum { PIECE = 1 << 14 };
 const eg_opt eg_audio_write_spec[] = {
     {"-coding", EG_CHOICE, offsetof(eg_audio_write_opts, coding), 0, 0, "how samples are stored", EG_CODINGS},
     {"-raw", EG_BOOL, offsetof(eg_audio_write_opts, raw), 0, 0, "write no header, whatever the file's name"},
-    {0}};
+    {}};
 
 static sf_count_t memory_length(void *file) { return (sf_count_t)((eg_memory_file *)file)->bytes->len; }
 
@@ -39,7 +39,7 @@ static sf_count_t memory_read(void *data, sf_count_t size, void *context) {
 
 SNDFILE *eg_open_memory(eg_memory_file *memory, int mode, SF_INFO info, GError **err) {
     SF_VIRTUAL_IO io = {memory_length, memory_seek, memory_read, memory_write, memory_tell};
-    g_autofree char *reason = NULL;
+    g_autofree char *reason = nullptr;
     memory->at = 0;
     SNDFILE *file = eg_sndfile_open(-1, &io, memory, mode, &info, &reason);
     return file ? file : eg_fail_null(err, EG_EIO, "%s", reason);
@@ -84,10 +84,11 @@ static size_t write_piece(SNDFILE *file, eg_coding coding, const float *samples,
 static bool encode(const eg_matrix *samples, SF_INFO info, eg_coding coding, eg_memory_file *memory, size_t *clipped,
                    const eg_run *run, GError **err) {
     const size_t total = samples->rows * samples->cols, piece = PIECE / samples->cols * samples->cols;
-    SNDFILE *file = eg_check_size(total, 2 * sizeof(float), err) ? eg_open_memory(memory, SFM_WRITE, info, err) : NULL;
+    SNDFILE *file =
+        eg_check_size(total, 2 * sizeof(float), err) ? eg_open_memory(memory, SFM_WRITE, info, err) : nullptr;
     if (!file) return false;
     /* That chunk holds the time of day. */
-    sf_command(file, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
+    sf_command(file, SFC_SET_ADD_PEAK_CHUNK, nullptr, SF_FALSE);
     g_autofree float *scratch = g_new(float, PIECE);
     bool ok = true;
     *clipped = 0;
@@ -105,8 +106,8 @@ bool eg_audio_write(const char *path, const eg_matrix *samples, int rate, const 
     if (!sf_format_check(&info))
         return eg_fail(err, EG_EARG, "cannot write %s: that kind of file does not take this -coding with %zu channels",
                        path, samples->cols);
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    if (!encode(samples, info, opts->coding, &(eg_memory_file){bytes}, clipped, NULL, err))
+    g_autoptr(GString) bytes = g_string_new(nullptr);
+    if (!encode(samples, info, opts->coding, &(eg_memory_file){bytes}, clipped, nullptr, err))
         return eg_fail_within(err, "cannot write %s: ", path);
     return eg_file_write(path, bytes->str, bytes->len, err);
 }
@@ -116,17 +117,17 @@ eg_matrix *eg_audio_recode(const eg_matrix *samples, eg_coding coding, const eg_
     const SF_INFO info = {.samplerate = 8000, .channels = 1, .format = SF_FORMAT_RAW | eg_sndfile_coding(coding)};
     eg_auto eg_matrix *out = eg_matrix_new(samples->rows, 1, err);
     if (!out || out->rows == 0) return g_steal_pointer(&out);
-    g_autoptr(GString) bytes = g_string_new(NULL);
+    g_autoptr(GString) bytes = g_string_new(nullptr);
     eg_memory_file memory = {bytes};
-    SNDFILE *file = encode(samples, info, coding, &memory, &(size_t){0}, run, err)
+    SNDFILE *file = encode(samples, info, coding, &memory, &(size_t){}, run, err)
                         ? eg_open_memory(&memory, SFM_READ, info, err)
-                        : NULL;
-    if (!file) return NULL;
+                        : nullptr;
+    if (!file) return nullptr;
     bool ok = true;
     for (size_t at = 0; at < out->rows && (ok = eg_poll(run, EG_UNKNOWN_FRACTION, err)); at += PIECE)
         sf_read_float(file, out->data + at, (sf_count_t)MIN(PIECE, out->rows - at));
     sf_close(file);
 #pragma omp simd
     for (size_t i = 0; i < out->rows; i++) out->data[i] *= EG_FULL_SCALE;
-    return ok ? g_steal_pointer(&out) : NULL;
+    return ok ? g_steal_pointer(&out) : nullptr;
 }

@@ -6,7 +6,7 @@
 
 #define MAGIC "EGRETBIN"
 
-_Static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "files are little-endian, and are used where they are mapped");
+static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "files are little-endian, and are used where they are mapped");
 
 typedef struct {
     char magic[8], kind[24];
@@ -73,7 +73,8 @@ bool eg_writer_save(eg_writer *writer, const char *path, GError **err) {
 }
 
 bool eg_is_binary(GBytes *bytes) {
-    return g_bytes_get_size(bytes) >= strlen(MAGIC) && memcmp(g_bytes_get_data(bytes, NULL), MAGIC, strlen(MAGIC)) == 0;
+    return g_bytes_get_size(bytes) >= strlen(MAGIC) &&
+           memcmp(g_bytes_get_data(bytes, nullptr), MAGIC, strlen(MAGIC)) == 0;
 }
 
 static bool check_header(GBytes *bytes, const char *path, const char *kind, uint32_t version, GError **err) {
@@ -83,7 +84,7 @@ static bool check_header(GBytes *bytes, const char *path, const char *kind, uint
     if (size < sizeof *head || size - sizeof *head < head->size)
         return eg_fail(err, EG_EFORMAT, "%s is cut short; copy or save it again", path);
     if (size - sizeof *head != head->size || checksum(head) != head->checksum || head->version == 0 ||
-        !g_utf8_validate(head->kind, (gssize)strnlen(head->kind, sizeof head->kind), NULL))
+        !g_utf8_validate(head->kind, (gssize)strnlen(head->kind, sizeof head->kind), nullptr))
         return eg_fail(err, EG_EFORMAT, "%s was altered after it was saved; copy or save it again", path);
     if (strncmp(head->kind, kind, sizeof head->kind) != 0)
         return eg_fail(err, EG_EFORMAT, "%s holds %.24s, not %s", path, head->kind, kind);
@@ -101,12 +102,12 @@ static void clear_reader(void *object) {
 
 eg_reader *eg_reader_open(const char *path, const char *kind, uint32_t version, GError **err) {
     g_autoptr(GBytes) bytes = eg_file_map(path, err);
-    return bytes ? eg_reader_of_bytes(bytes, path, kind, version, err) : NULL;
+    return bytes ? eg_reader_of_bytes(bytes, path, kind, version, err) : nullptr;
 }
 
 eg_reader *eg_reader_of_bytes(GBytes *bytes, const char *path, const char *kind, uint32_t version, GError **err) {
-    if (!check_header(bytes, path, kind, version, err)) return NULL;
-    const header *head = g_bytes_get_data(bytes, NULL);
+    if (!check_header(bytes, path, kind, version, err)) return nullptr;
+    const header *head = g_bytes_get_data(bytes, nullptr);
     const char *start = (const char *)(head + 1);
     eg_reader *reader = eg_object_new(sizeof *reader, clear_reader);
     *reader = (eg_reader){g_bytes_ref(bytes), g_strdup(path), start, start + head->size};
@@ -116,7 +117,7 @@ eg_reader *eg_reader_of_bytes(GBytes *bytes, const char *path, const char *kind,
 const void *eg_read_array(eg_reader *reader, size_t count, size_t size) {
     const size_t left = (size_t)(reader->end - reader->next) / 8 * 8;
     reader->failed |= size > 0 && count > left / size;
-    if (reader->failed) return NULL;
+    if (reader->failed) return nullptr;
     const void *values = reader->next;
     reader->next += count * size + padding(count * size);
     return values;
@@ -130,7 +131,7 @@ size_t eg_read_size(eg_reader *reader) {
 const char *eg_read_string(eg_reader *reader) {
     const size_t size = eg_read_size(reader);
     const char *text = eg_read_array(reader, size, 1);
-    reader->failed |= !text || size == 0 || text[size - 1] != '\0' || !g_utf8_validate_len(text, size - 1, NULL);
+    reader->failed |= !text || size == 0 || text[size - 1] != '\0' || !g_utf8_validate_len(text, size - 1, nullptr);
     return reader->failed ? "" : text;
 }
 

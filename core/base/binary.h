@@ -15,7 +15,7 @@ void eg_write_symbols(eg_writer *writer, const eg_symbols *symbols); /* their co
 GBytes *eg_writer_bytes(eg_writer *writer);                          /* a copy of what the file would hold */
 bool eg_writer_save(eg_writer *writer, const char *path, GError **err);
 
-/* After one read runs past the end, every read gives NULL, 0 or "", and eg_reader_check fails.
+/* After one read runs past the end, every read gives null, 0 or "", and eg_reader_check fails.
  * Returned pointers live as long as the reader. */
 typedef struct eg_reader eg_reader;
 

@@ -10,9 +10,9 @@ void eg_set_errno_error(GError **err, const char *verb, const char *path) {
 }
 
 const char *eg_error_name(const GError *error) {
-    static const char *const names[] = {
-        [EG_ENOMEM] = "MEMORY", [EG_EIO] = "IO",       [EG_EFORMAT] = "FORMAT", [EG_EARG] = "ARGUMENT",
-        [EG_ESHAPE] = "SHAPE",  [EG_ENAME] = "NAME",   [EG_ETYPE] = "TYPE",     [EG_ESTATE] = "STATE",
-        [EG_EDATA] = "DATA",    [EG_EUSAGE] = "USAGE", [EG_ECANCEL] = "CANCEL"};
+    static const char *const names[] = {[EG_ENOMEM] = "MEMORY", [EG_EIO] = "IO",        [EG_EFORMAT] = "FORMAT",
+                                        [EG_EARG] = "ARGUMENT", [EG_ESHAPE] = "SHAPE",  [EG_ENAME] = "NAME",
+                                        [EG_ETYPE] = "TYPE",    [EG_ESTATE] = "STATE",  [EG_EDATA] = "DATA",
+                                        [EG_EUSAGE] = "USAGE",  [EG_ECANCEL] = "CANCEL"};
     return names[error->domain == EG_ERROR ? error->code : EG_EIO];
 }

@@ -1,9 +1,8 @@
-/* Errors. A function that can fail returns false or NULL, changes nothing, and sets a GError that says what was
+/* Errors. A function that can fail returns false or null, changes nothing, and sets a GError that says what was
  * found, what was expected and, where there is one, the cure. */
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -29,7 +28,7 @@ GQuark eg_error_quark(void);
 #define eg_fail(err, code, ...) (g_set_error((err), EG_ERROR, (code), __VA_ARGS__), false)
 
 /* The same, for functions that return a pointer. */
-#define eg_fail_null(err, code, ...) (g_set_error((err), EG_ERROR, (code), __VA_ARGS__), NULL)
+#define eg_fail_null(err, code, ...) (g_set_error((err), EG_ERROR, (code), __VA_ARGS__), nullptr)
 
 /* Puts context in front of an error that is already set, and is false. */
 #define eg_fail_within(err, ...) (g_prefix_error((err), __VA_ARGS__), false)

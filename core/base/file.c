@@ -12,27 +12,27 @@
 
 enum { READ_STEP = 1 << 20 };
 
-G_DEFINE_AUTO_CLEANUP_FREE_FUNC(gzFile, gzclose, NULL)
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(gzFile, gzclose, nullptr)
 
 GBytes *eg_file_read(const char *path, GError **err) {
     g_auto(gzFile) file = gzopen(path, "rbe");
-    if (!file) return (void)eg_fail_errno(err, "read", path), NULL;
-    g_autofree char *data = NULL;
+    if (!file) return (void)eg_fail_errno(err, "read", path), nullptr;
+    g_autofree char *data = nullptr;
     size_t size = 0, capacity = 0;
     for (int got = READ_STEP; got == READ_STEP; size += (size_t)MAX(got, 0)) {
         if (!eg_reserve(&data, &capacity, size + READ_STEP, 1, err))
-            return (void)eg_fail_within(err, "cannot read %s: ", path), NULL;
+            return (void)eg_fail_within(err, "cannot read %s: ", path), nullptr;
         got = gzread(file, data + size, READ_STEP);
     }
     int status = Z_OK;
     gzerror(file, &status);
-    if (status == Z_ERRNO) return (void)eg_fail_errno(err, "read", path), NULL;
+    if (status == Z_ERRNO) return (void)eg_fail_errno(err, "read", path), nullptr;
     if (status != Z_OK) return eg_fail_null(err, EG_EFORMAT, "%s: the gzip data is damaged or cut short", path);
     return g_bytes_new_take(g_realloc(g_steal_pointer(&data), size + 1), size);
 }
 
 GBytes *eg_file_map(const char *path, GError **err) {
-    g_autoptr(GMappedFile) file = g_str_has_suffix(path, ".gz") ? NULL : g_mapped_file_new(path, false, NULL);
+    g_autoptr(GMappedFile) file = g_str_has_suffix(path, ".gz") ? nullptr : g_mapped_file_new(path, false, nullptr);
     return file ? g_mapped_file_get_bytes(file) : eg_file_read(path, err);
 }
 
@@ -62,9 +62,9 @@ bool eg_file_write(const char *path, const void *data, size_t size, GError **err
     if (is_open_stream || (exists && !S_ISREG(old.st_mode))) return write_directly(path, compressed, data, size, err);
     if (exists && access(path, W_OK) != 0) return eg_fail_errno(err, "write", path);
 
-    g_autofree char *resolved = realpath(path, NULL);
+    g_autofree char *resolved = realpath(path, nullptr);
     const char *target = resolved ? resolved : path;
-    g_autofree char *draft = g_strconcat(target, ".XXXXXX", NULL);
+    g_autofree char *draft = g_strconcat(target, ".XXXXXX", nullptr);
     const int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
     if (descriptor < 0) return eg_fail_errno(err, "write", path);
     /* Only a file that replaces another is flushed to disk: until the rename, a crash loses nothing. */
@@ -79,7 +79,7 @@ bool eg_file_write(const char *path, const void *data, size_t size, GError **err
 
 char *eg_file_stem(const char *text) {
     enum { LONGEST_NAME = 200 };
-    g_autofree char *stem = g_uri_escape_string(text, NULL, true);
+    g_autofree char *stem = g_uri_escape_string(text, nullptr, true);
     if (strlen(stem) > LONGEST_NAME) return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-    return *stem == '.' ? g_strconcat("%2E", stem + 1, NULL) : g_steal_pointer(&stem);
+    return *stem == '.' ? g_strconcat("%2E", stem + 1, nullptr) : g_steal_pointer(&stem);
 }

@@ -6,7 +6,7 @@
 typedef struct {
     const char *name;         /* "a model" */
     const char *marker;       /* the file by which such a folder is known */
-    const char *const *files; /* glob patterns for all the files that are its own; ends in NULL */
+    const char *const *files; /* glob patterns for all the files that are its own; ends in null */
 } eg_folder_kind;
 
 /* Whether eg_folder_replace may go ahead: the path is free, an empty folder or one of this kind, and writable. */

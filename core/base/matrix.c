@@ -6,9 +6,9 @@
 static void clear_matrix(void *object) { g_free(((eg_matrix *)object)->data); }
 
 eg_matrix *eg_matrix_new(size_t rows, size_t cols, GError **err) {
-    if (!eg_check_size(cols, sizeof(float), err)) return NULL;
+    if (!eg_check_size(cols, sizeof(float), err)) return nullptr;
     float *data = eg_alloc(rows, cols * sizeof *data, err);
-    if (!data) return NULL;
+    if (!data) return nullptr;
     eg_matrix *matrix = eg_object_new(sizeof *matrix, clear_matrix);
     *matrix = (eg_matrix){rows, cols, data};
     return matrix;

@@ -1,6 +1,5 @@
 #include "core/base/object.h"
 
-#include <stdalign.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -71,12 +70,12 @@ static void *prefer_huge_pages(void *memory, size_t bytes) {
 }
 
 void *eg_alloc(size_t count, size_t size, GError **err) {
-    if (!eg_check_size(count, size, err)) return NULL;
-    void *memory = NULL;
+    if (!eg_check_size(count, size, err)) return nullptr;
+    void *memory = nullptr;
     if (posix_memalign(&memory, 64, MAX(count * size, 1)) == 0)
         return memset(prefer_huge_pages(memory, count * size), 0, count * size);
     too_large(count, size, err);
-    return NULL;
+    return nullptr;
 }
 
 bool eg_reserve(void *slot, size_t *capacity, size_t needed, size_t size, GError **err) {

@@ -5,10 +5,10 @@
 
 #include "core/base/error.h"
 
-/* A zeroed object. `clear` releases its fields when the last reference goes, and may be NULL. */
+/* A zeroed object. `clear` releases its fields when the last reference goes, and may be null. */
 void *eg_object_new(size_t size, GDestroyNotify clear);
-void *eg_ref(const void *object);  /* NULL is allowed */
-void eg_unref(const void *object); /* NULL is allowed */
+void *eg_ref(const void *object);  /* null is allowed */
+void eg_unref(const void *object); /* null is allowed */
 
 /* Makes the pointer at `slot` hold a reference to `object`, and drops the one that it held. */
 void eg_assign(void *slot, const void *object);
@@ -20,7 +20,7 @@ void eg_unref_slot(void *slot);
 /* Versions come from one clock that ticks whenever any object is made or touched. So the newest version among a
  * cache's sources changes whenever one of them is edited or replaced. Every mutator ends with eg_touch. */
 void eg_touch(void *object);
-uint64_t eg_version(const void *object); /* 0 for NULL */
+uint64_t eg_version(const void *object); /* 0 for null */
 
 /* Whether count x size bytes could be had; asked before GLib, FFTW or Tcl, which abort when memory runs out. */
 bool eg_check_size(size_t count, size_t size, GError **err);

@@ -15,9 +15,9 @@ typedef enum {
     EG_TEXT,    /* const char *, UTF-8 */
     EG_FILE,    /* const char *, a file or folder */
     EG_SCRIPT,  /* const char *; @file stands for the file's contents */
-    EG_WORDS,   /* const char *const *, ending in NULL */
-    EG_OBJECT,  /* a pointer to an object of a type in `detail`, as "Path|Labels"; in an option, "" gives NULL */
-    EG_OBJECTS, /* void *const *, ending in NULL: a list of such objects */
+    EG_WORDS,   /* const char *const *, ending in null */
+    EG_OBJECT,  /* a pointer to an object of a type in `detail`, as "Path|Labels"; in an option, "" gives null */
+    EG_OBJECTS, /* void *const *, ending in null: a list of such objects */
     EG_VALUE,   /* the scripting language's own value, unconverted */
 } eg_kind;
 
@@ -28,7 +28,7 @@ typedef struct {
 } eg_time;
 
 typedef struct {
-    const char *name; /* "-beam" for an option, "frameN" in a report; NULL ends a table */
+    const char *name; /* "-beam" for an option, "frameN" in a report; null ends a table */
     eg_kind kind;
     size_t offset;
     double lowest, highest; /* both 0: any value */

@@ -26,7 +26,7 @@ bool eg_poll(const eg_run *run, double fraction, GError **err) {
 
 size_t eg_workers(const eg_run *run) { return run && run->threads > 1 ? (size_t)run->threads : 1; }
 
-static bool poll_schedule(void *context, G_GNUC_UNUSED double fraction) { return !((schedule *)context)->stopping; }
+static bool poll_schedule(void *context, [[maybe_unused]] double fraction) { return !((schedule *)context)->stopping; }
 
 static void run_worker(void *number_plus_one, void *context) {
     schedule *plan = context;
@@ -39,7 +39,7 @@ static void run_worker(void *number_plus_one, void *context) {
         }
         eg_task task = {.index = plan->started++, .worker = GPOINTER_TO_SIZE(number_plus_one) - 1, .run = &inner};
         g_mutex_unlock(&plan->lock);
-        GError *error = NULL;
+        GError *error = nullptr;
         plan->loop->work(plan->loop->context, &task, &error);
         g_mutex_lock(&plan->lock);
         plan->outcomes[task.index] = (outcome){task.result, error, true};
@@ -84,7 +84,7 @@ static bool run_on_threads(const eg_loop *loop, size_t workers, const eg_run *ru
     g_mutex_init(&plan.lock);
     g_cond_init(&plan.task_done);
     g_cond_init(&plan.room_made);
-    GThreadPool *pool = g_thread_pool_new(run_worker, &plan, (int)workers, false, NULL);
+    GThreadPool *pool = g_thread_pool_new(run_worker, &plan, (int)workers, false, nullptr);
     bool ok = true;
     for (size_t worker = 0; ok && worker < workers; worker++)
         ok = g_thread_pool_push(pool, GSIZE_TO_POINTER(worker + 1), err);
@@ -113,7 +113,7 @@ typedef struct {
 
 static bool poll_part(void *context, double fraction) {
     const part *of = context;
-    return eg_poll(of->run, ((double)of->index + MAX(fraction, 0)) / (double)of->count, NULL);
+    return eg_poll(of->run, ((double)of->index + MAX(fraction, 0)) / (double)of->count, nullptr);
 }
 
 bool eg_parallel_for(const eg_loop *loop, const eg_run *run, GError **err) {
@@ -162,5 +162,5 @@ void *eg_parallel_sum(const eg_loop *loop, eg_merge merge, const eg_run *run, GE
     while (ok && sum.depth > 1) ok = merge_top(&sum, err);
     if (ok) return sum.stack[0];
     while (sum.depth > 0) eg_unref(sum.stack[--sum.depth]);
-    return NULL;
+    return nullptr;
 }

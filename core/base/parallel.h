@@ -3,7 +3,7 @@
 
 #include "core/base/object.h"
 
-/* How a caller wants long work done. NULL stands for one thread and no interruptions. */
+/* How a caller wants long work done. null stands for one thread and no interruptions. */
 typedef struct {
     int threads;
     /* Called often, on the caller's thread, with the fraction done or EG_UNKNOWN_FRACTION. False cancels. */

@@ -24,7 +24,7 @@ bool eg_records_add(const eg_records *kind, void *set, const char *const *fields
 static bool read_pass(const eg_records *kind, void *set, eg_text *text, bool commit, GError **err) {
     g_autoptr(GPtrArray) fields = g_ptr_array_new();
     eg_auto eg_symbols *seen = eg_symbols_new();
-    for (char *line = NULL; (line = eg_text_line(text));) {
+    for (char *line = nullptr; (line = eg_text_line(text));) {
         if (*line == ';') continue;
         if (!eg_list_split(line, fields, err)) return eg_text_blame(text, err);
         const size_t earlier = eg_symbols_count(seen);

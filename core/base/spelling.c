@@ -101,7 +101,7 @@ char *eg_spelling_bare(const char *written) {
     g_autofree char *word = with_plain_apostrophes(written, eg_spelling_size(written));
     const char *start = skip_marks(word), *end = start + strlen(start);
     while (end > start && is_mark(g_utf8_prev_char(end))) end = g_utf8_prev_char(end);
-    const bool opens = *start && start > word && start[-1] == '\'', closes = strchr(end, '\'') != NULL;
+    const bool opens = *start && start > word && start[-1] == '\'', closes = strchr(end, '\'') != nullptr;
     const bool is_abbreviation = *end == '.' && memchr(start, '.', end - start);
     if (is_abbreviation || (*end == '\'' && !opens)) end++;
     if (opens && !closes) start--;

@@ -21,8 +21,8 @@ static size_t slips(const char *a, size_t a_length, const char *b, size_t b_leng
 
 const char *eg_symbols_closest(const eg_symbols *symbols, const char *name) {
     const size_t length = strlen(name);
-    if (length > LONGEST_COMPARED) return NULL;
-    const char *closest = NULL;
+    if (length > LONGEST_COMPARED) return nullptr;
+    const char *closest = nullptr;
     size_t fewest = MIN(length / 3, 3) + 1;
     for (int32_t i = 0; i < (int32_t)eg_symbols_count(symbols); i++) {
         const char *other = eg_symbols_name(symbols, i);

@@ -25,5 +25,5 @@ static inline int32_t eg_symbols_find(const eg_symbols *symbols, const char *nam
 /* As find, but absence is an EG_ENAME error:  no WHAT named "NAME"; did you mean "OTHER"? */
 int32_t eg_symbols_need(const eg_symbols *symbols, const char *name, const char *what, GError **err);
 
-/* The name that `name` is most likely a slip for, or NULL if none is close. */
+/* The name that `name` is most likely a slip for, or null if none is close. */
 const char *eg_symbols_closest(const eg_symbols *symbols, const char *name);

@@ -7,8 +7,7 @@
 
 const eg_text_opts eg_text_defaults = {.encoding = "utf-8"};
 const eg_opt eg_text_spec[] = {
-    {"-encoding", EG_TEXT, offsetof(eg_text_opts, encoding), 0, 0, "of a file with no byte-order mark, as latin1"},
-    {0}};
+    {"-encoding", EG_TEXT, offsetof(eg_text_opts, encoding), 0, 0, "of a file with no byte-order mark, as latin1"}, {}};
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UConverter, ucnv_close)
 
@@ -34,7 +33,7 @@ static bool decode(eg_text *text, const char *source, size_t size, const char *e
     if (marked) encoding = marked;
     g_autoptr(UConverter) from = ucnv_open(encoding, &status);
     g_autoptr(UConverter) to = ucnv_open("utf-8", &status);
-    ucnv_setToUCallBack(from, UCNV_TO_U_CALLBACK_STOP, NULL, NULL, NULL, &status);
+    ucnv_setToUCallBack(from, UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
     if (U_FAILURE(status))
         return eg_fail(err, EG_EARG, "no encoding named \"%s\"; try utf-8, latin1 or windows-1252", encoding);
 
@@ -44,7 +43,8 @@ static bool decode(eg_text *text, const char *source, size_t size, const char *e
     if (!(text->contents = eg_alloc(room + 1, 1, err))) return false;
     char *end = text->contents;
     const char *next = source + mark_size;
-    ucnv_convertEx(to, from, &end, end + room, &next, source + size, NULL, NULL, NULL, NULL, true, true, &status);
+    ucnv_convertEx(to, from, &end, end + room, &next, source + size, nullptr, nullptr, nullptr, nullptr, true, true,
+                   &status);
     text->next = text->contents;
     if (U_SUCCESS(status) && text->contents + strlen(text->contents) == end) return true;
     text->line = last_line(text->contents);
@@ -57,12 +57,12 @@ eg_text *eg_text_from_bytes(GBytes *bytes, const char *path, const char *encodin
     text->path = g_strdup(path);
     size_t size = 0;
     const char *source = g_bytes_get_data(bytes, &size);
-    return decode(text, size ? source : "", size, encoding ? encoding : "utf-8", err) ? eg_ref(text) : NULL;
+    return decode(text, size ? source : "", size, encoding ? encoding : "utf-8", err) ? eg_ref(text) : nullptr;
 }
 
 eg_text *eg_text_open(const char *path, const char *encoding, GError **err) {
     g_autoptr(GBytes) bytes = eg_file_read(path, err);
-    return bytes ? eg_text_from_bytes(bytes, path, encoding, err) : NULL;
+    return bytes ? eg_text_from_bytes(bytes, path, encoding, err) : nullptr;
 }
 
 /* The length in bytes of the white space character at `at`, or 0. Zero-width spaces count, as do the byte-order
@@ -93,12 +93,12 @@ char *eg_text_line(eg_text *text) {
         *end = '\0';
         return start;
     }
-    return NULL;
+    return nullptr;
 }
 
 char *eg_next_field(char **cursor) {
     char *start = eg_skip_spaces(*cursor);
-    if (!*start) return NULL;
+    if (!*start) return nullptr;
     char *end = start;
     while (*end && !space_size(end)) end++;
     *cursor = eg_skip_spaces(end);
@@ -108,18 +108,18 @@ char *eg_next_field(char **cursor) {
 
 void eg_split_fields(char *line, GPtrArray *fields) {
     g_ptr_array_set_size(fields, 0);
-    for (char *field = NULL; (field = eg_next_field(&line));) g_ptr_array_add(fields, field);
+    for (char *field = nullptr; (field = eg_next_field(&line));) g_ptr_array_add(fields, field);
 }
 
 bool eg_parse_real(const char *field, double *value) {
-    char *end = NULL;
+    char *end = nullptr;
     *value = g_ascii_strtod(field, &end);
     return end != field && !*end && isfinite(*value);
 }
 
 bool eg_parse_int(const char *field, int *value) {
     gint64 number = 0;
-    if (!g_ascii_string_to_signed(field, 10, INT_MIN, INT_MAX, &number, NULL)) return false;
+    if (!g_ascii_string_to_signed(field, 10, INT_MIN, INT_MAX, &number, nullptr)) return false;
     *value = (int)number;
     return true;
 }
@@ -127,7 +127,8 @@ bool eg_parse_int(const char *field, int *value) {
 const char *eg_format_float(char digits[G_ASCII_DTOSTR_BUF_SIZE], float value) {
     static const char *const formats[] = {"%.7g", "%.8g", "%.9g"};
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-        if ((float)g_ascii_strtod(g_ascii_formatd(digits, G_ASCII_DTOSTR_BUF_SIZE, formats[i], value), NULL) == value)
+        if ((float)g_ascii_strtod(g_ascii_formatd(digits, G_ASCII_DTOSTR_BUF_SIZE, formats[i], value), nullptr) ==
+            value)
             break;
     return digits;
 }

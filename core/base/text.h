@@ -18,18 +18,18 @@ typedef struct {
 extern const eg_text_opts eg_text_defaults;
 extern const eg_opt eg_text_spec[];
 
-/* Reads a plain or gzipped file. A byte-order mark decides the encoding; else `encoding` does; NULL means UTF-8. */
+/* Reads a plain or gzipped file. A byte-order mark decides the encoding; else `encoding` does; null means UTF-8. */
 eg_text *eg_text_open(const char *path, const char *encoding, GError **err);
 eg_text *eg_text_from_bytes(GBytes *bytes, const char *path, const char *encoding, GError **err);
 
-/* The next line that is not blank, without white space at either end; NULL at the end. Lines end in LF, CRLF or CR.
+/* The next line that is not blank, without white space at either end; null at the end. Lines end in LF, CRLF or CR.
  * The caller may change it in place, and it lives as long as `text`. */
 char *eg_text_line(eg_text *text);
 
 /* The first character at or after `at` that is not white space. */
 char *eg_skip_spaces(char *at);
 
-/* Cuts the next field off *cursor, in place; NULL if none is left. Any Unicode white space separates fields, and
+/* Cuts the next field off *cursor, in place; null if none is left. Any Unicode white space separates fields, and
  * *cursor is left at the start of the following one. */
 char *eg_next_field(char **cursor);
 

@@ -3,8 +3,8 @@
 #include "core/channel/stages.h"
 #include "core/simd/simd.h"
 
-#define TRANSITION 200.0 /* Hz */
-#define BLACKMAN_WIDTH 5.5
+static constexpr double TRANSITION = 200.0; /* Hz */
+static constexpr double BLACKMAN_WIDTH = 5.5;
 
 enum { PIECE = 1 << 14 };
 
@@ -31,7 +31,7 @@ bool eg_limit_band(const eg_stage_context *context, eg_transmission *signal, GEr
     const size_t half = (size_t)ceil(BLACKMAN_WIDTH * signal->rate / TRANSITION / 2), count = signal->samples->rows;
     g_autofree float *taps = design(low, MIN(high, 0.5), half);
     g_autofree float *padded = eg_alloc(count + 2 * half, sizeof *padded, err);
-    eg_auto eg_matrix *out = padded ? eg_matrix_new(count, 1, err) : NULL;
+    eg_auto eg_matrix *out = padded ? eg_matrix_new(count, 1, err) : nullptr;
     if (!out) return false;
     memcpy(padded + half, signal->samples->data, count * sizeof *padded);
     const eg_kernels *kernels = eg_kernels_best();

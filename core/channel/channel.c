@@ -33,7 +33,7 @@ const eg_opt eg_channel_spec[] = {
     {"-hangover", EG_TIME, FIELD(hangover), 0, 1e6, "how long the gate stays open after speech"},
     {"-comfort", EG_REAL, FIELD(comfort), 0, 32768, "the deviation of the white noise that stands for silence"},
     {"-seed", EG_INT, FIELD(seed), 0, INT_MAX, "with the utterance's id, decides all that is random"},
-    {0}};
+    {}};
 
 bool eg_channel_check(const eg_channel *channel, GError **err) {
     if (!eg_check_options(eg_channel_spec, channel, err) || !eg_check_contamination(channel, err)) return false;
@@ -45,7 +45,7 @@ bool eg_channel_check(const eg_channel *channel, GError **err) {
                        CODEC_RATE / 2);
     /* Part of the way runs at another rate, so a count of samples would be ambiguous. */
     for (const eg_opt *row = eg_channel_spec; row->name; row++) {
-        const eg_time *time = row->kind == EG_TIME ? (const void *)((const char *)channel + row->offset) : NULL;
+        const eg_time *time = row->kind == EG_TIME ? (const void *)((const char *)channel + row->offset) : nullptr;
         if (time && time->value != 0 && !time->in_seconds)
             return eg_fail(err, EG_EARG, "%s takes a unit, as in 20ms", row->name);
     }
@@ -73,14 +73,14 @@ eg_channel *eg_channel_new(void) {
 }
 
 static eg_sounds *sounds_for(const char *const *paths, const eg_sounds *old, GError **err) {
-    if (!paths) return eg_sounds_read((const char *[]){NULL}, err);
+    if (!paths) return eg_sounds_read((const char *[]){nullptr}, err);
     return paths == eg_sounds_paths(old) ? eg_ref(old) : eg_sounds_read(paths, err);
 }
 
 bool eg_channel_configure(eg_channel *channel, const eg_channel *settings, GError **err) {
     if (!eg_channel_check(settings, err)) return false;
     eg_auto eg_sounds *responses = sounds_for(settings->response_files, channel->responses, err);
-    eg_sounds *noises = responses ? sounds_for(settings->noise_files, channel->noises, err) : NULL;
+    eg_sounds *noises = responses ? sounds_for(settings->noise_files, channel->noises, err) : nullptr;
     if (!noises) return false;
     eg_channel old = *channel;
     copy_settings(channel, settings);
@@ -93,7 +93,7 @@ bool eg_channel_configure(eg_channel *channel, const eg_channel *settings, GErro
 
 eg_random eg_stage_random(const eg_stage_context *context, const char *process) {
     eg_random random = {(uint64_t)context->channel->seed};
-    g_autofree char *name = g_strjoin(" ", process, context->id, NULL);
+    g_autofree char *name = g_strjoin(" ", process, context->id, nullptr);
     for (const char *at = name; *at; at++) random.state = eg_random_bits(&random) ^ (unsigned char)*at;
     return (eg_random){eg_random_bits(&random)};
 }
@@ -144,20 +144,20 @@ static bool restore_length(eg_transmission *signal, size_t input, GError **err) 
 eg_transmission *eg_channel_apply(const eg_channel *channel, const eg_matrix *samples, double rate, const char *id,
                                   const eg_run *run, GError **err) {
     static eg_stage *const stages[] = {narrow, eg_limit_band, code, eg_send_packets};
-    if (!eg_channel_check(channel, err)) return NULL;
+    if (!eg_channel_check(channel, err)) return nullptr;
     if (samples->cols != 1)
         return eg_fail_null(err, EG_ESHAPE, "the samples must have one column, not %zu; take a channel with split",
                             samples->cols);
     eg_auto eg_transmission *signal = eg_object_new(sizeof *signal, clear_transmission);
     *signal = (eg_transmission){eg_matrix_from(samples->data, samples->rows, 1, err), rate,
                                 g_array_new(false, false, sizeof(eg_channel_event))};
-    if (!signal->samples) return NULL;
+    if (!signal->samples) return nullptr;
     const eg_stage_context context = {channel, id, run};
-    if (!eg_contaminate(&context, signal, err)) return NULL;
+    if (!eg_contaminate(&context, signal, err)) return nullptr;
     const size_t spoken = signal->samples->rows;
     for (size_t i = 0; i < G_N_ELEMENTS(stages); i++)
-        if (!stages[i](&context, signal, err)) return NULL;
-    if (!change_rate(signal, rate, run, err) || !restore_length(signal, spoken, err)) return NULL;
+        if (!stages[i](&context, signal, err)) return nullptr;
+    if (!change_rate(signal, rate, run, err) || !restore_length(signal, spoken, err)) return nullptr;
     if (!eg_all_finite(signal->samples->data, signal->samples->rows))
         return eg_fail_null(err, EG_EDATA, "the samples are too large to go through the channel");
     return g_steal_pointer(&signal);
@@ -166,8 +166,8 @@ eg_transmission *eg_channel_apply(const eg_channel *channel, const eg_matrix *sa
 eg_transmission *eg_channel_read(const eg_channel *channel, const char *path, const eg_audio_opts *opts, const char *id,
                                  const eg_run *run, GError **err) {
     eg_auto eg_audio *audio = eg_audio_open(path, opts, err);
-    eg_auto eg_matrix *samples = audio ? eg_audio_rest(audio, run, err) : NULL;
-    return samples ? eg_channel_apply(channel, samples, eg_audio_rate(audio), id, run, err) : NULL;
+    eg_auto eg_matrix *samples = audio ? eg_audio_rest(audio, run, err) : nullptr;
+    return samples ? eg_channel_apply(channel, samples, eg_audio_rate(audio), id, run, err) : nullptr;
 }
 
 bool eg_transmission_write(const eg_transmission *sent, const char *path, size_t *clipped, GError **err) {

@@ -52,7 +52,7 @@ typedef struct {
     double rate;
     GArray *events;    /* of eg_channel_event, in order */
     double speed, snr; /* as drawn */
-    const char *noise; /* the channel's own name of the file; NULL if none was added, as to digital silence */
+    const char *noise; /* the channel's own name of the file; null if none was added, as to digital silence */
 } eg_transmission;
 
 /* The result has the input's rate and, unless the speed changes or packets are dropped or late, its length. */

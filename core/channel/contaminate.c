@@ -4,13 +4,13 @@
 #include "core/channel/stages.h"
 #include "core/linalg/fourier.h"
 
-#define LARGEST_SAMPLE 32767.0
+static constexpr double LARGEST_SAMPLE = 32767.0;
 
 /* "LOW:HIGH", or one number. */
 static bool parse_range(const char *name, const char *text, double lowest, double highest, double range[2],
                         GError **err) {
     g_auto(GStrv) ends = g_strsplit(text, ":", 2);
-    if (!ends[0] || !eg_parse_real(ends[0], &range[0]) || !eg_parse_real(ends[ends[1] != NULL], &range[1]) ||
+    if (!ends[0] || !eg_parse_real(ends[0], &range[0]) || !eg_parse_real(ends[ends[1] != nullptr], &range[1]) ||
         range[0] > range[1])
         return eg_fail(err, EG_EARG, "%s must be a number or a rising range LOW:HIGH, not \"%.60s\"", name, text);
     return eg_check_range(name, range[0], lowest, highest, err) && eg_check_range(name, range[1], lowest, highest, err);
@@ -70,7 +70,7 @@ static bool reverberate(const eg_stage_context *context, eg_transmission *signal
 
 /* Fills `out` from `start` on, going round as often as need be, and passing over stretches of digital silence. */
 static eg_level take_noise(const eg_matrix *noise, size_t start, eg_matrix *out) {
-    eg_level level = {0};
+    eg_level level = {};
     for (size_t tried = 0; level.power == 0 && tried < noise->rows; tried += out->rows) {
         for (size_t done = 0, count = 0; done < out->rows; done += count, start = (start + count) % noise->rows) {
             count = MIN(out->rows - done, noise->rows - start);
@@ -92,7 +92,7 @@ static bool add_noise(const eg_stage_context *context, eg_transmission *signal, 
     const size_t index = eg_random_below(&random, eg_sounds_count(noises));
     const char *path = eg_sounds_paths(noises)[index];
     const eg_matrix *noise = eg_sound_at(noises, index, signal->rate, context->run, err);
-    eg_auto eg_matrix *out = noise ? eg_matrix_new(clean->rows, 1, err) : NULL;
+    eg_auto eg_matrix *out = noise ? eg_matrix_new(clean->rows, 1, err) : nullptr;
     double range[2];
     if (!out || !snr_range(context->channel, range, err)) return false;
     const eg_level level = take_noise(noise, eg_random_below(&random, noise->rows), out);

@@ -89,7 +89,7 @@ static void report(const receiver *r, eg_event_kind kind, size_t i, size_t start
 
 static void receive(receiver *r, size_t i, size_t delay) {
     const packets *p = r->p;
-    const fate now = p->fates[i], before = i > 0 ? p->fates[i - 1] : (fate){0};
+    const fate now = p->fates[i], before = i > 0 ? p->fates[i - 1] : (fate){};
     const eg_concealment concealment = p->context->channel->concealment;
     const size_t start = r->played, length = length_of(p, i);
     if (now.late && delay > 0) {
@@ -119,7 +119,7 @@ bool eg_send_packets(const eg_stage_context *context, eg_transmission *signal, G
     size_t late = 0;
     for (size_t i = 0; i < count; i++) late += fates[i].late;
     eg_auto eg_matrix *out =
-        eg_check_size(late, delay, err) ? eg_matrix_new(signal->samples->rows + late * delay, 1, err) : NULL;
+        eg_check_size(late, delay, err) ? eg_matrix_new(signal->samples->rows + late * delay, 1, err) : nullptr;
     if (!out) return false;
     receiver r = {&p, out, 0, eg_stage_random(context, "comfort")};
     for (size_t i = 0; i < count; i++) {

@@ -3,17 +3,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define FRAME 0.01      /* seconds */
-#define BACKGROUND 0.05 /* seconds */
-#define LOW_RATE 2000.0 /* Hz */
-#define WIDEST_CONTRAST 50.0
-#define LEAST_RISE 3.0 /* dB */
-#define RISE_SHARE 0.3 /* of the contrast */
+static constexpr double FRAME = 0.01;      /* seconds */
+static constexpr double BACKGROUND = 0.05; /* seconds */
+static constexpr double LOW_RATE = 2000.0; /* Hz */
+static constexpr double WIDEST_CONTRAST = 50.0;
+static constexpr double LEAST_RISE = 3.0; /* dB */
+static constexpr double RISE_SHARE = 0.3; /* of the contrast */
 
 enum { WINDOW = 5 }; /* frames */
 
 eg_level eg_level_of(const float *samples, size_t count) {
-    if (count == 0) return (eg_level){0};
+    if (count == 0) return (eg_level){};
     double sum = 0, squares = 0;
     float peak = 0;
 #pragma omp simd reduction(+ : sum, squares) reduction(max : peak)

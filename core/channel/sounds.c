@@ -30,8 +30,8 @@ eg_sounds *eg_sounds_read(const char *const *paths, GError **err) {
     g_mutex_init(&sounds->lock);
     for (; *paths; paths++) {
         eg_auto eg_audio *audio = eg_audio_open(*paths, &eg_audio_defaults, err);
-        eg_matrix *samples = audio ? eg_audio_rest(audio, NULL, err) : NULL;
-        if (!samples) return NULL;
+        eg_matrix *samples = audio ? eg_audio_rest(audio, nullptr, err) : nullptr;
+        if (!samples) return nullptr;
         g_array_append_vals(sounds->versions, &(version){sounds->count++, eg_audio_rate(audio), samples}, 1);
         if (eg_level_of(samples->data, samples->rows).peak == 0)
             return eg_fail_null(err, EG_EDATA, "%s is silent", *paths);
@@ -40,7 +40,7 @@ eg_sounds *eg_sounds_read(const char *const *paths, GError **err) {
 }
 
 const char *const *eg_sounds_paths(const eg_sounds *sounds) {
-    return sounds ? (const char *const *)sounds->paths : NULL;
+    return sounds ? (const char *const *)sounds->paths : nullptr;
 }
 
 size_t eg_sounds_count(const eg_sounds *sounds) { return sounds ? sounds->count : 0; }
@@ -53,7 +53,7 @@ const eg_matrix *eg_sound_at(eg_sounds *sounds, size_t index, double rate, const
     }
     const version original = g_array_index(sounds->versions, version, index);
     eg_auto eg_matrix *samples = eg_resample(original.samples, original.rate, rate, run, err);
-    if (!samples) return NULL;
+    if (!samples) return nullptr;
     if (samples->rows == 0)
         return eg_fail_null(err, EG_EDATA, "%s is shorter than a sample at %g Hz", sounds->paths[index], rate);
     g_array_append_vals(sounds->versions, &(version){index, rate, samples}, 1);

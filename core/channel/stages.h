@@ -19,5 +19,5 @@ bool eg_check_contamination(const eg_channel *channel, GError **err);
 /* The numbers of one named process in this utterance. */
 eg_random eg_stage_random(const eg_stage_context *context, const char *process);
 
-/* Takes over the reference to `samples`, which is NULL, and then so is the result, if an error is set. */
+/* Takes over the reference to `samples`, which is null, and then so is the result, if an error is set. */
 bool eg_replace_samples(eg_transmission *signal, eg_matrix *samples);

@@ -21,7 +21,7 @@ typedef struct {
     GPtrArray *stems;                /* the keys of `audio`, in order */
     GHashTable *listed;              /* of eg_entry from *.trans.txt, by the same keys */
     GPtrArray *lists;                /* the tables that hold those */
-    GHashTable *strays; /* transcripts with no audio beside them, by name alone; NULL for a name that several have */
+    GHashTable *strays; /* transcripts with no audio beside them, by name alone; null for a name that several have */
 } reader;
 
 static void clear_reader(void *object) {
@@ -42,10 +42,10 @@ static void free_file(void *each) {
 }
 
 GPtrArray *eg_folder_names(const char *folder, GError **err) {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    if (!listing) return (void)eg_fail_errno(err, "read the corpus folder", folder), NULL;
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, nullptr);
+    if (!listing) return (void)eg_fail_errno(err, "read the corpus folder", folder), nullptr;
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name = NULL; (name = g_dir_read_name(listing));)
+    for (const char *name = nullptr; (name = g_dir_read_name(listing));)
         if (*name != '.') g_ptr_array_add(names, g_strdup(name));
     g_ptr_array_sort(names, eg_compare_names);
     return names;
@@ -54,7 +54,7 @@ GPtrArray *eg_folder_names(const char *folder, GError **err) {
 /* Of files that differ only in their extensions, the best is kept. */
 static void note_file(GHashTable *files, GPtrArray *order, const char *path, int rank) {
     /* Bytes that are not UTF-8 are kept, or two such names could become one. */
-    g_autofree char *stem = g_utf8_validate(path, -1, NULL) ? eg_normalise(path) : g_strdup(path);
+    g_autofree char *stem = g_utf8_validate(path, -1, nullptr) ? eg_normalise(path) : g_strdup(path);
     *strrchr(stem, '.') = '\0';
     const file *rival = g_hash_table_lookup(files, stem);
     if (rival && rival->rank <= rank) return;
@@ -63,12 +63,12 @@ static void note_file(GHashTable *files, GPtrArray *order, const char *path, int
 }
 
 static void note_list(const reader *r, const char *folder, const char *path) {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     eg_table *list = eg_table_read(path, r->opts->encoding, &error);
     if (!list) return eg_corpus_warn(r->corpus, "%s", error->message);
     g_ptr_array_add(r->lists, list);
     for (eg_entry *entry = list->entries; entry < list->entries + list->count; entry++) {
-        g_autofree char *stem = g_build_filename(folder, entry->key, NULL);
+        g_autofree char *stem = g_build_filename(folder, entry->key, nullptr);
         if (eg_entry_check(list, entry, &error))
             g_hash_table_insert(r->listed, eg_normalise(stem), entry);
         else
@@ -88,20 +88,20 @@ static bool scan(const reader *r, const char *folder, GPtrArray *folders, GError
     g_autoptr(GPtrArray) names = eg_folder_names(folder, err);
     for (size_t i = 0; names && i < names->len; i++) {
         const char *name = names->pdata[i];
-        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *path = g_build_filename(folder, name, nullptr);
         int rank = eg_extension_rank(name, eg_audio_extensions);
         if (rank >= 0)
             note_file(r->audio, r->stems, path, rank);
         else if (g_str_has_suffix(name, ".trans.txt"))
             note_list(r, folder, path);
         else if ((rank = eg_extension_rank(name, eg_transcript_extensions)) >= 0)
-            note_file(r->transcripts, NULL, path, rank);
+            note_file(r->transcripts, nullptr, path, rank);
         else if (strcmp(name, "wav.scp") == 0)
             eg_corpus_warn(r->corpus, "%s is a Kaldi-style corpus, whose files are read only if you name it", folder);
         else if (strcmp(name, "__MACOSX") != 0 && is_new_folder(r, path))
             g_ptr_array_add(folders, g_steal_pointer(&path));
     }
-    return names != NULL;
+    return names != nullptr;
 }
 
 static bool scan_tree(const reader *r, GError **err) {
@@ -109,7 +109,7 @@ static bool scan_tree(const reader *r, GError **err) {
     is_new_folder(r, r->root);
     if (!scan(r, r->root, folders, err)) return false;
     for (size_t i = 0; i < folders->len; i++) {
-        g_autoptr(GError) error = NULL;
+        g_autoptr(GError) error = nullptr;
         if (!eg_poll(r->run, EG_UNKNOWN_FRACTION, err)) return false;
         if (!scan(r, folders->pdata[i], folders, &error)) eg_corpus_warn(r->corpus, "%s", error->message);
     }
@@ -123,10 +123,10 @@ static const char *name_in(const char *stem) { return strrchr(stem, '/') + 1; }
 static void find_strays(const reader *r) {
     GHashTableIter each;
     g_hash_table_iter_init(&each, r->transcripts);
-    for (void *stem = NULL, *transcript = NULL; g_hash_table_iter_next(&each, &stem, &transcript);) {
+    for (void *stem = nullptr, *transcript = nullptr; g_hash_table_iter_next(&each, &stem, &transcript);) {
         char *name = (char *)name_in(stem);
         if (!g_hash_table_contains(r->audio, stem))
-            g_hash_table_insert(r->strays, name, g_hash_table_contains(r->strays, name) ? NULL : transcript);
+            g_hash_table_insert(r->strays, name, g_hash_table_contains(r->strays, name) ? nullptr : transcript);
     }
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; g_hash_table_size(r->strays) > 0 && i < r->stems->len; i++) {
@@ -135,16 +135,16 @@ static void find_strays(const reader *r) {
     }
 }
 
-/* For g_free: the folders between the root and a file, but for those that only say "audio"; NULL if there are none. */
+/* For g_free: the folders between the root and a file, but for those that only say "audio"; null if there are none. */
 static char *speaker_of(const reader *r, const char *path) {
-    static const char *const plain[] = {"", "wav", "wavs", "wav48", "flac", "audio", "clips", "recordings", NULL};
+    static const char *const plain[] = {"", "wav", "wavs", "wav48", "flac", "audio", "clips", "recordings", nullptr};
     g_auto(GStrv) parts = g_strsplit(path + strlen(r->root), "/", -1);
     g_autoptr(GString) speaker = g_string_new("");
     for (char **part = parts; *part && part[1]; part++) {
         g_autofree char *folded = eg_fold(*part);
         if (!g_strv_contains(plain, folded)) g_string_append_printf(speaker, "%s%s", speaker->len ? "-" : "", *part);
     }
-    return speaker->len ? g_strdup(speaker->str) : NULL;
+    return speaker->len ? g_strdup(speaker->str) : nullptr;
 }
 
 /* LibriSpeech's ids are SPEAKER-CHAPTER-NUMBER. */
@@ -172,11 +172,11 @@ static bool add_recording(const reader *r, const char *stem, const char *id, GEr
 }
 
 static void warn_of_unused(const reader *r) {
-    const char *first = NULL;
+    const char *first = nullptr;
     size_t count = 0;
     GHashTableIter each;
     g_hash_table_iter_init(&each, r->transcripts);
-    for (void *value = NULL; g_hash_table_iter_next(&each, NULL, &value);) {
+    for (void *value = nullptr; g_hash_table_iter_next(&each, nullptr, &value);) {
         const file *transcript = value;
         g_autofree char *name = g_ascii_strdown(name_in(transcript->path), -1);
         if (transcript->used || g_str_has_prefix(name, "readme") || g_str_has_prefix(name, "licen")) continue;
@@ -196,12 +196,12 @@ static void warn_of_unused_lines(const reader *r, const eg_table *list) {
 /* LibriSpeech's SPEAKERS.TXT, up to three folders above, has lines of ID | SEX | SUBSET | MINUTES | NAME. */
 static void read_genders(const reader *r) {
     static const char *const places[] = {".", "..", "../..", "../../.."};
-    eg_auto eg_text *text = NULL;
+    eg_auto eg_text *text = nullptr;
     for (size_t i = 0; !text && i < G_N_ELEMENTS(places); i++) {
-        g_autofree char *path = g_build_filename(r->root, places[i], "SPEAKERS.TXT", NULL);
-        text = eg_text_open(path, r->opts->encoding, NULL);
+        g_autofree char *path = g_build_filename(r->root, places[i], "SPEAKERS.TXT", nullptr);
+        text = eg_text_open(path, r->opts->encoding, nullptr);
     }
-    for (char *line = NULL; text && (line = eg_text_line(text));) {
+    for (char *line = nullptr; text && (line = eg_text_line(text));) {
         const char *speaker = eg_next_field((g_strdelimit(line, "|", ' '), &line)), *sex = eg_next_field(&line);
         if (sex && eg_symbols_find(r->corpus->speakers, speaker) >= 0)
             eg_corpus_set_attribute(r->corpus, "gender", true, speaker, (char[]){g_ascii_tolower(*sex), '\0'});
@@ -221,26 +221,26 @@ static bool add_recordings(const reader *r, GError **err) {
 }
 
 eg_corpus *eg_audio_folder_read(const char *folder, const eg_corpus_opts *opts, const eg_run *run, GError **err) {
-    g_autofree char *root = g_build_filename(folder, "/", NULL);
+    g_autofree char *root = g_build_filename(folder, "/", nullptr);
     eg_auto reader *r = eg_object_new(sizeof *r, clear_reader);
     *r = (reader){root,
                   opts,
                   run,
-                  eg_corpus_new(0, NULL),
-                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                  eg_corpus_new(0, nullptr),
+                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr),
                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_file),
                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_file),
                   g_ptr_array_new(),
-                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr),
                   g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref),
                   g_hash_table_new(g_str_hash, g_str_equal)};
-    if (!scan_tree(r, err)) return NULL;
+    if (!scan_tree(r, err)) return nullptr;
     const GPtrArray *warnings = r->corpus->store->warnings;
     if (r->stems->len == 0)
         return eg_fail_null(err, EG_EFORMAT, "%s is not a corpus: it has no wav.scp, manifest or audio files%s%s",
                             folder, warnings->len ? "; " : "", warnings->len ? (const char *)warnings->pdata[0] : "");
     find_strays(r);
-    if (!add_recordings(r, err)) return NULL;
+    if (!add_recordings(r, err)) return nullptr;
     for (size_t i = 0; i < r->lists->len; i++) warn_of_unused_lines(r, r->lists->pdata[i]);
     if (r->lists->len > 0)
         read_genders(r);

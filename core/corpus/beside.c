@@ -5,10 +5,10 @@
 
 #include <math.h>
 
-const char *const eg_transcript_extensions[] = {"txt", "lab", "TextGrid", NULL};
+const char *const eg_transcript_extensions[] = {"txt", "lab", "TextGrid", nullptr};
 
 /* In a tier of single words, a pause of so many seconds ends a speaker's turn. */
-#define LONGEST_PAUSE 1.0
+static constexpr double LONGEST_PAUSE = 1.0;
 
 typedef struct {
     eg_corpus *corpus;
@@ -20,7 +20,7 @@ typedef struct {
 static bool is_blank(const char *label) { return !*eg_skip_spaces((char *)label); }
 
 static bool is_pause(const char *label) {
-    return is_blank(label) || g_strv_contains((const char *[]){"sil", "sp", "<sil>", "<eps>", "<p:>", NULL}, label);
+    return is_blank(label) || g_strv_contains((const char *[]){"sil", "sp", "<sil>", "<eps>", "<p:>", nullptr}, label);
 }
 
 static bool add_whole(const reader *r, const char *text, const GError *problem, GError **err) {
@@ -36,7 +36,7 @@ static bool add_stretch(const reader *r, const eg_listing *like, size_t number, 
     g_autofree char *id = g_strdup_printf("%s-%04zu", like->id, number);
     eg_listing row = {id,           like->audio,  like->speaker, stretch->label, MAX(stretch->start, 0),
                       stretch->end, like->channel};
-    g_autoptr(GError) problem = NULL;
+    g_autoptr(GError) problem = nullptr;
     if (row.end <= row.start) {
         g_set_error(&problem, EG_ERROR, EG_EFORMAT, "%s:%zu: an utterance cannot run from %g to %g", r->path,
                     stretch->line, stretch->start, stretch->end);
@@ -50,7 +50,7 @@ static bool add_stretch(const reader *r, const eg_listing *like, size_t number, 
 /* Who speaks in a recording that is cut up, if the transcript does not say. */
 static const char *own_speaker(const reader *r) {
     if (r->recording->speaker) return r->recording->speaker;
-    return r->opts->speaker ? NULL : r->recording->id;
+    return r->opts->speaker ? nullptr : r->recording->id;
 }
 
 /* Plain text. */
@@ -58,7 +58,7 @@ static const char *own_speaker(const reader *r) {
 /* Takes START END off the front of a label, if it has them. */
 static bool take_times(eg_interval *line) {
     char *rest = (char *)line->label;
-    for (double *time = &line->start; time; time = time == &line->start ? &line->end : NULL) {
+    for (double *time = &line->start; time; time = time == &line->start ? &line->end : nullptr) {
         if (!g_ascii_isdigit(*rest)) return false;
         *time = g_ascii_strtod(rest, &rest);
         if (*rest && !g_ascii_isspace(*rest)) return false;
@@ -74,7 +74,7 @@ typedef enum { NO_TIMES, IN_SECONDS, IN_SAMPLES } timing;
  * line to line, and are too large to be digits that somebody read out. */
 static timing timing_of(const GArray *lines) {
     bool audacity = true, counted = true;
-    eg_interval line = {0};
+    eg_interval line = {};
     for (size_t i = 0; i < lines->len; i++) {
         const char *whole = g_array_index(lines, eg_interval, i).label;
         const double last_end = line.end;
@@ -88,7 +88,7 @@ static timing timing_of(const GArray *lines) {
 
 static bool add_plain(const reader *r, eg_text *text, GError **err) {
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(eg_interval));
-    for (const char *line = NULL; (line = eg_text_line(text));)
+    for (const char *line = nullptr; (line = eg_text_line(text));)
         g_array_append_vals(lines, &((eg_interval){.label = line, .line = text->line}), 1);
     const timing times = timing_of(lines);
     eg_listing like = *r->recording;
@@ -103,7 +103,7 @@ static bool add_plain(const reader *r, eg_text *text, GError **err) {
         else if (!add_stretch(r, &like, ++count, line, err))
             return false;
     }
-    return count > 0 || add_whole(r, words->str, NULL, err);
+    return count > 0 || add_whole(r, words->str, nullptr, err);
 }
 
 /* TextGrids. */
@@ -121,8 +121,8 @@ static bool is_among(const char *name, const char *list) {
     g_autofree char *field = eg_as_field(name);
     g_autofree char *folded = eg_fold(field);
     if (g_str_has_suffix(folded, "s")) folded[strlen(folded) - 1] = '\0';
-    g_autofree char *spaced = g_strconcat(" ", folded, " ", NULL);
-    return strstr(list, spaced) != NULL;
+    g_autofree char *spaced = g_strconcat(" ", folded, " ", nullptr);
+    return strstr(list, spaced) != nullptr;
 }
 
 static tier_role role_of(const eg_tier *tier, const char *const *wanted) {
@@ -139,13 +139,13 @@ static tier_role role_of(const eg_tier *tier, const char *const *wanted) {
     return !labelled ? NOT_SPEECH : !has_phrases && is_among(kind_of(tier), " word ort-mau ") ? WORDS : UTTERANCES;
 }
 
-/* For g_free: the speaker after whom a tier is named; NULL if its name only says what it holds. */
+/* For g_free: the speaker after whom a tier is named; null if its name only says what it holds. */
 static char *speaker_of(const eg_tier *tier) {
     static const char plain[] = "  word ort ort-mau ortho orthography text transcript transcription sentence utterance "
                                 "phrase speech silence default tier 1 ";
     const char *kind = kind_of(tier);
     if (!is_among(kind, plain)) return g_strdup(tier->name);
-    return kind == tier->name ? NULL : g_strndup(tier->name, kind - 3 - tier->name);
+    return kind == tier->name ? nullptr : g_strndup(tier->name, kind - 3 - tier->name);
 }
 
 /* Joins the words from *next on into one stretch, up to a pause longer than `longest`. False if there are none. */
@@ -167,7 +167,7 @@ static bool join_words(const eg_tier *tier, size_t *next, double longest, GStrin
 
 static bool add_tier(const reader *r, const eg_tier *tier, tier_role role, const eg_listing *like, GError **err) {
     g_autoptr(GString) words = g_string_new("");
-    eg_interval stretch = {0};
+    eg_interval stretch = {};
     for (size_t next = 0, count = 0; next < tier->intervals->len;) {
         if (role == WORDS)
             join_words(tier, &next, LONGEST_PAUSE, words, &stretch);
@@ -187,15 +187,15 @@ static bool add_only_tier(const reader *r, const eg_tier *tier, tier_role role, 
     like.speaker = named && !like.speaker && own_speaker(r) ? named : own_speaker(r);
     if (role == UTTERANCES && tier->intervals->len > 1) return add_tier(r, tier, role, &like, err);
     g_autoptr(GString) words = g_string_new("");
-    eg_interval all = {0};
-    join_words(tier, &(size_t){0}, HUGE_VAL, words, &all);
+    eg_interval all = {};
+    join_words(tier, &(size_t){}, HUGE_VAL, words, &all);
     if (role == UTTERANCES && all.start > 0) return add_tier(r, tier, role, &like, err);
-    return add_whole(&(reader){r->corpus, &like, r->path, r->opts}, words->str, NULL, err);
+    return add_whole(&(reader){r->corpus, &like, r->path, r->opts}, words->str, nullptr, err);
 }
 
 static bool has_two_channels(const char *path) {
     eg_auto eg_audio *audio =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? eg_audio_open(path, &eg_audio_defaults, NULL) : NULL;
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? eg_audio_open(path, &eg_audio_defaults, nullptr) : nullptr;
     return audio && eg_audio_channels(audio) == 2;
 }
 
@@ -206,7 +206,7 @@ static bool add_speakers(const reader *r, const GPtrArray *tiers, tier_role role
         const eg_tier *tier = tiers->pdata[i];
         g_autofree char *named = speaker_of(tier);
         g_autofree char *name = eg_as_field(named ? named : tier->name);
-        g_autofree char *stem = g_strconcat(r->recording->id, "-", name, NULL);
+        g_autofree char *stem = g_strconcat(r->recording->id, "-", name, nullptr);
         const eg_listing like = {stem, r->recording->audio, named ? named : stem,
                                  .channel = split ? 2 * i >= tiers->len : r->recording->channel};
         if (!add_tier(r, tier, role, &like, err)) return false;
@@ -227,19 +227,19 @@ static bool add_textgrid(const reader *r, const eg_textgrid *grid, GError **err)
     if (tiers->len == 1) return add_only_tier(r, tiers->pdata[0], best, err);
     eg_corpus_warn(r->corpus, "%s: no %s has any text", r->path,
                    r->opts->tiers ? "tier that -tiers names" : "tier of utterances or words");
-    return add_whole(r, NULL, NULL, err);
+    return add_whole(r, nullptr, nullptr, err);
 }
 
 bool eg_corpus_add_transcribed(eg_corpus *corpus, const eg_listing *recording, const char *transcript,
                                const eg_corpus_opts *opts, GError **err) {
     const reader r = {corpus, recording, transcript, opts};
-    g_autoptr(GError) problem = NULL;
-    const bool is_grid = eg_extension_rank(transcript, (const char *[]){"TextGrid", NULL}) == 0;
-    eg_auto eg_textgrid *grid = is_grid ? eg_textgrid_read(transcript, opts->encoding, &problem) : NULL;
-    eg_auto eg_text *text = is_grid ? NULL : eg_text_open(transcript, opts->encoding, &problem);
+    g_autoptr(GError) problem = nullptr;
+    const bool is_grid = eg_extension_rank(transcript, (const char *[]){"TextGrid", nullptr}) == 0;
+    eg_auto eg_textgrid *grid = is_grid ? eg_textgrid_read(transcript, opts->encoding, &problem) : nullptr;
+    eg_auto eg_text *text = is_grid ? nullptr : eg_text_open(transcript, opts->encoding, &problem);
     if (grid || text) return grid ? add_textgrid(&r, grid, err) : add_plain(&r, text, err);
     /* An encoding that does not exist is no fault of this file. */
     if (problem->code == EG_EARG) return g_propagate_error(err, g_steal_pointer(&problem)), false;
     if (opts->audio_only) eg_corpus_warn(corpus, "%s", problem->message);
-    return add_whole(&r, NULL, opts->audio_only ? NULL : problem, err);
+    return add_whole(&r, nullptr, opts->audio_only ? nullptr : problem, err);
 }

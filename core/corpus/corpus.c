@@ -20,7 +20,7 @@ static eg_corpus_store *new_store(void) {
 }
 
 static const char *stored(eg_corpus_store *store, const char *text) {
-    return text ? eg_symbols_name(store->strings, eg_symbols_add(store->strings, text)) : NULL;
+    return text ? eg_symbols_name(store->strings, eg_symbols_add(store->strings, text)) : nullptr;
 }
 
 static void clear_corpus(void *object) {
@@ -42,7 +42,7 @@ static eg_corpus *new_corpus(size_t capacity, eg_corpus_store *store) {
 }
 
 eg_corpus *eg_corpus_new(size_t capacity, GError **err) {
-    return eg_check_size(capacity, sizeof(eg_utterance), err) ? new_corpus(capacity, new_store()) : NULL;
+    return eg_check_size(capacity, sizeof(eg_utterance), err) ? new_corpus(capacity, new_store()) : nullptr;
 }
 
 static void append(eg_corpus *corpus, eg_utterance utterance, const char *speaker) {
@@ -78,7 +78,7 @@ static bool store_words(eg_corpus_store *store, eg_utterance *utterance, GError 
 static char *absolute(const char *path) {
     if (!*path || g_path_is_absolute(path)) return g_strdup(path);
     g_autofree char *here = g_get_current_dir();
-    return g_build_filename(here, path, NULL);
+    return g_build_filename(here, path, nullptr);
 }
 
 bool eg_corpus_add(eg_corpus *corpus, const eg_utterance *utterance, const char *speaker, GError **err) {
@@ -120,7 +120,7 @@ static GHashTable *values_of(const eg_corpus_store *store, const char *name, boo
         const eg_attribute *attribute = &g_array_index(store->attributes, eg_attribute, i);
         if (attribute->of_speaker == of_speaker && strcmp(attribute->name, name) == 0) return attribute->values;
     }
-    return NULL;
+    return nullptr;
 }
 
 eg_symbols *eg_corpus_attribute_names(const eg_corpus *corpus) {
@@ -134,7 +134,7 @@ eg_symbols *eg_corpus_attribute_names(const eg_corpus *corpus) {
 const char *eg_corpus_attribute(const eg_corpus *corpus, const eg_utterance *utterance, const char *name) {
     if (strcmp(name, "speaker") == 0) return eg_speaker_of(corpus, utterance);
     GHashTable *own = values_of(corpus->store, name, false), *shared = values_of(corpus->store, name, true);
-    const char *value = own ? g_hash_table_lookup(own, utterance->id) : NULL;
+    const char *value = own ? g_hash_table_lookup(own, utterance->id) : nullptr;
     return value || !shared ? value : g_hash_table_lookup(shared, eg_speaker_of(corpus, utterance));
 }
 

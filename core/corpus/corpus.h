@@ -10,9 +10,9 @@ typedef struct {
     int channel;              /* from 0; -1 is the mean of all */
     double start, end;        /* seconds; end < 0: to the end */
     int32_t speaker;          /* its number in `speakers` */
-    const char *const *words; /* ends in NULL; NULL if there is no transcript */
+    const char *const *words; /* ends in null; null if there is no transcript */
     size_t word_count;
-    const char *problem; /* why it is unusable, or NULL */
+    const char *problem; /* why it is unusable, or null */
 } eg_utterance;
 
 typedef struct {
@@ -29,24 +29,24 @@ typedef struct {
     GPtrArray *word_lists;
     GArray *attributes;  /* of eg_attribute */
     GPtrArray *warnings; /* of text: oddities in the source that make no utterance unusable */
-    eg_spool *spool;     /* the audio that commands made, or NULL */
+    eg_spool *spool;     /* the audio that commands made, or null */
 } eg_corpus_store;
 
 typedef struct eg_corpus {
     eg_symbols *ids, *speakers; /* ids are numbered as the utterances are; speakers by their first utterance */
     eg_utterance *utterances;
     size_t count, capacity;
-    void *feature_cache; /* an object that the feature code keeps here, or NULL; dropped with the corpus */
+    void *feature_cache; /* an object that the feature code keeps here, or null; dropped with the corpus */
     eg_corpus_store *store;
-    const struct eg_corpus *whole; /* of which this is a subset, or NULL */
+    const struct eg_corpus *whole; /* of which this is a subset, or null */
 } eg_corpus;
 
 typedef struct {
-    const char *encoding;       /* of text files with no byte-order mark; NULL: UTF-8 */
-    const char *speaker;        /* of utterances that name none; NULL: each is its own speaker */
+    const char *encoding;       /* of text files with no byte-order mark; null: UTF-8 */
+    const char *speaker;        /* of utterances that name none; null: each is its own speaker */
     int channel;                /* of utterances that name none */
-    const char *const *tiers;   /* of TextGrids, that hold speech; NULL: their names decide */
-    const char *const *columns; /* of a manifest: pairs of a role and a heading; may be NULL */
+    const char *const *tiers;   /* of TextGrids, that hold speech; null: their names decide */
+    const char *const *columns; /* of a manifest: pairs of a role and a heading; may be null */
     bool one_channel;           /* speakers' tiers are not shared out between the two channels of a recording */
     bool audio_only;     /* transcripts beside loose files are not read, and a bad one in a folder is a warning */
     bool allow_commands; /* those of wav.scp are run */
@@ -59,7 +59,7 @@ eg_corpus *eg_corpus_read(const char *path, const eg_corpus_opts *opts, const eg
 /* Whether a path is a folder, or has a name that only a list of utterances would have. */
 bool eg_names_corpus(const char *path);
 
-/* The audio files of `paths`, which ends in NULL, in that order, with any transcripts beside them. Ids come from the
+/* The audio files of `paths`, which ends in null, in that order, with any transcripts beside them. Ids come from the
  * names and are distinct. */
 eg_corpus *eg_corpus_from_audio(const char *const *paths, const eg_corpus_opts *opts, GError **err);
 
@@ -72,8 +72,8 @@ eg_corpus *eg_corpus_name_speakers(const eg_corpus *corpus, const char *pattern,
 /* The utterances whose flag in `chosen` is set, in their old order. */
 eg_corpus *eg_corpus_subset(const eg_corpus *corpus, const bool *chosen);
 
-/* Where to cut: for each utterance, NULL to keep it whole, or a GArray of doubles with the start and end of each
- * segment, in seconds from its own start. A new one is all NULL, and owns what is put in it. */
+/* Where to cut: for each utterance, null to keep it whole, or a GArray of doubles with the start and end of each
+ * segment, in seconds from its own start. A new one is all null, and owns what is put in it. */
 GPtrArray *eg_corpus_cuts_new(const eg_corpus *corpus);
 
 /* Segments are named ID-0001 and so on, and have no transcripts. The attribute "whole" holds every old id. */
@@ -86,13 +86,13 @@ static inline const char *eg_speaker_of(const eg_corpus *corpus, const eg_uttera
     return eg_symbols_name(corpus->speakers, utterance->speaker);
 }
 
-/* The temporary folder of the audio that commands made, or NULL. It is removed with the last corpus that needs it. */
+/* The temporary folder of the audio that commands made, or null. It is removed with the last corpus that needs it. */
 const char *eg_corpus_spool_folder(const eg_corpus *corpus);
 
 /* A reference to the attributes' names, of which the first is "speaker". */
 eg_symbols *eg_corpus_attribute_names(const eg_corpus *corpus);
 
-/* The attribute of an utterance or else of its speaker; NULL if neither has it. */
+/* The attribute of an utterance or else of its speaker; null if neither has it. */
 const char *eg_corpus_attribute(const eg_corpus *corpus, const eg_utterance *utterance, const char *name);
 
 /* How many utterances have no problem. */

@@ -12,7 +12,7 @@ GPtrArray *eg_corpus_cuts_new(const eg_corpus *corpus) {
 
 static bool add_segments(eg_corpus *parts, const eg_corpus *corpus, const eg_utterance *whole, const GArray *times,
                          GError **err) {
-    g_autoptr(GString) id = g_string_new(NULL);
+    g_autoptr(GString) id = g_string_new(nullptr);
     for (size_t i = 0; i < times->len / 2; i++) {
         const double start = g_array_index(times, double, 2 * i), end = g_array_index(times, double, 2 * i + 1);
         if (!(start >= 0 && end > start) || (whole->end >= 0 && whole->start + start >= whole->end))
@@ -37,7 +37,7 @@ eg_corpus *eg_corpus_cut(const eg_corpus *corpus, const GPtrArray *cuts, GError 
         const eg_utterance *whole = &corpus->utterances[i];
         if (times[i] ? !add_segments(parts, corpus, whole, times[i], err)
                      : !eg_corpus_add_from(parts, corpus, whole, err))
-            return NULL;
+            return nullptr;
         if (!times[i]) eg_corpus_set_attribute(parts, "whole", false, whole->id, whole->id);
     }
     return eg_ref(parts);

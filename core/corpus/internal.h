@@ -21,13 +21,13 @@ static inline int eg_compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* The place of a name's extension in a list that ends in NULL, whatever its case; or -1. */
+/* The place of a name's extension in a list that ends in null, whatever its case; or -1. */
 int eg_extension_rank(const char *name, const char *const *extensions);
 
 /* The best first. The last few cannot be read, but users should hear that rather than miss the files. */
 extern const char *const eg_audio_extensions[];
 
-/* For g_free: the file that `name` means in the first of `folders` that has it, or NULL. It may lack its extension. */
+/* For g_free: the file that `name` means in the first of `folders` that has it, or null. It may lack its extension. */
 char *eg_find_audio(const char *name, const char *const *folders);
 
 /* For g_free: text as one field under NFC, with _ for white space; empty if it has nothing else. */
@@ -36,7 +36,7 @@ char *eg_as_field(const char *text);
 /* A distinct id for each of `paths`, numbered as they are. */
 eg_symbols *eg_ids_of_files(const char *const *paths, size_t count);
 
-/* An utterance as a layout describes it. Any but the first two may be NULL or 0, though `end` is -1 for none. */
+/* An utterance as a layout describes it. Any but the first two may be null or 0, though `end` is -1 for none. */
 typedef struct {
     const char *id, *audio;
     const char *speaker; /* any text */
@@ -68,15 +68,15 @@ extern const char *const eg_transcript_extensions[];
 bool eg_corpus_add_transcribed(eg_corpus *corpus, const eg_listing *recording, const char *transcript,
                                const eg_corpus_opts *opts, GError **err);
 
-/* Cuts "(ID)" off a line that is not blank, and returns the id; or NULL. Sphinx writes "(ID SCORE)". */
+/* Cuts "(ID)" off a line that is not blank, and returns the id; or null. Sphinx writes "(ID SCORE)". */
 const char *eg_cut_trn_id(char *line);
 
 /* Runs each command in the shell, in parallel. Their output lies in a temporary folder until the last reference goes.
  */
 eg_spool *eg_spool_run(const GPtrArray *commands, const eg_run *run, GError **err);
 
-/* The file that one of those commands wrote; NULL, with the reason, if it failed. */
+/* The file that one of those commands wrote; null, with the reason, if it failed. */
 const char *eg_spool_file(const eg_spool *spool, const char *command, GError **err);
 
-/* The command that wrote a file; NULL if none did, or `spool` is NULL. */
+/* The command that wrote a file; null if none did, or `spool` is null. */
 const char *eg_spool_command(const eg_spool *spool, const char *file);

@@ -6,7 +6,7 @@
 typedef struct {
     const char *folder;
     const eg_corpus_opts *opts;
-    eg_table *recordings, *segments, *transcripts, *speakers; /* all but the first may be NULL */
+    eg_table *recordings, *segments, *transcripts, *speakers; /* all but the first may be null */
     eg_corpus *corpus;
 } reader;
 
@@ -19,9 +19,9 @@ static void clear_reader(void *object) {
     eg_unref(r->corpus);
 }
 
-/* Leaves *table NULL if there is no such file. */
+/* Leaves *table null if there is no such file. */
 static bool read_table(const reader *r, const char *name, eg_table **table, GError **err) {
-    g_autofree char *path = g_build_filename(r->folder, name, NULL);
+    g_autofree char *path = g_build_filename(r->folder, name, nullptr);
     const bool exists = g_file_test(path, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK);
     return !exists || (*table = eg_table_read(path, r->opts->encoding, err));
 }
@@ -29,14 +29,14 @@ static bool read_table(const reader *r, const char *name, eg_table **table, GErr
 /* utt2spk, or else spk2utt turned round. */
 static bool read_speakers(reader *r, GError **err) {
     if (!read_table(r, "utt2spk", &r->speakers, err)) return false;
-    g_autofree char *path = g_build_filename(r->folder, "spk2utt", NULL);
+    g_autofree char *path = g_build_filename(r->folder, "spk2utt", nullptr);
     if (r->speakers || !g_file_test(path, G_FILE_TEST_EXISTS)) return true;
     eg_auto eg_text *text = eg_text_open(path, r->opts->encoding, err);
     if (!text) return false;
     r->speakers = eg_table_new(text);
-    for (char *line = NULL; (line = eg_text_line(text));) {
+    for (char *line = nullptr; (line = eg_text_line(text));) {
         const eg_entry speaker = {.value = eg_next_field(&line), .line = text->line};
-        for (const char *id = NULL; (id = eg_next_field(&line));)
+        for (const char *id = nullptr; (id = eg_next_field(&line));)
             if (!eg_table_add(r->speakers, id, &speaker, err)) return false;
     }
     return true;
@@ -48,23 +48,24 @@ static char *without_quotes(const char *value) {
     return quoted ? g_strndup(value + 1, length - 2) : g_strdup(value);
 }
 
-/* For g_free: the command of an entry that ends in |, or NULL. */
+/* For g_free: the command of an entry that ends in |, or null. */
 static char *command_of(const eg_entry *entry) {
-    return g_str_has_suffix(entry->value, "|") ? g_strchomp(g_strndup(entry->value, strlen(entry->value) - 1)) : NULL;
+    return g_str_has_suffix(entry->value, "|") ? g_strchomp(g_strndup(entry->value, strlen(entry->value) - 1))
+                                               : nullptr;
 }
 
-/* For g_free: the file that a command only decodes, as in Kaldi's recipe for LibriSpeech; or NULL. */
+/* For g_free: the file that a command only decodes, as in Kaldi's recipe for LibriSpeech; or null. */
 static char *flac_file_of(const char *command) {
     static const char decoder[] = "flac -c -d -s ";
-    const char *file = g_str_has_prefix(command, decoder) ? command + strlen(decoder) : NULL;
-    return file && *file != '-' && !strpbrk(file, " \t|&;<>()$`\\\"'*?[#~") ? g_strdup(file) : NULL;
+    const char *file = g_str_has_prefix(command, decoder) ? command + strlen(decoder) : nullptr;
+    return file && *file != '-' && !strpbrk(file, " \t|&;<>()$`\\\"'*?[#~") ? g_strdup(file) : nullptr;
 }
 
 static bool run_commands(const reader *r, const eg_run *run, GError **err) {
     g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; r->opts->allow_commands && i < r->recordings->count; i++) {
         g_autofree char *command = command_of(&r->recordings->entries[i]);
-        g_autofree char *file = command ? flac_file_of(command) : NULL;
+        g_autofree char *file = command ? flac_file_of(command) : nullptr;
         if (command && !file) g_ptr_array_add(commands, g_steal_pointer(&command));
     }
     return commands->len == 0 || (r->corpus->store->spool = eg_spool_run(commands, run, err));
@@ -86,7 +87,7 @@ static bool find_audio(const reader *r, const eg_entry *entry, char **audio, GEr
     g_autofree char *path = command ? flac_file_of(command) : without_quotes(entry->value);
     if (!path) return find_output(r, entry, command, audio, problem);
     if (g_path_is_absolute(path) || g_file_test(path, G_FILE_TEST_EXISTS)) return *audio = g_steal_pointer(&path), true;
-    g_autofree char *beside = g_build_filename(r->folder, path, NULL);
+    g_autofree char *beside = g_build_filename(r->folder, path, nullptr);
     if (g_file_test(beside, G_FILE_TEST_EXISTS)) return *audio = g_steal_pointer(&beside), true;
     return eg_entry_fail(table, entry, problem, "%s is neither in the working folder nor in %s", path, r->folder);
 }
@@ -145,7 +146,7 @@ static bool find_words(const reader *r, eg_utterance *utterance, GPtrArray *word
     if (!entry) return true;
     if (!eg_entry_check(r->transcripts, entry, problem)) return false;
     eg_split_fields(entry->value, words);
-    g_ptr_array_add(words, NULL);
+    g_ptr_array_add(words, nullptr);
     utterance->words = (const char *const *)words->pdata;
     return true;
 }
@@ -153,14 +154,14 @@ static bool find_words(const reader *r, eg_utterance *utterance, GPtrArray *word
 /* Keeps all that can be known of a bad utterance, and its first problem: it can still be scored. */
 static bool add_utterance(const reader *r, const char *id, GPtrArray *words, GError **err) {
     eg_utterance utterance = {id, .channel = r->opts->channel, .end = -1};
-    g_autofree char *audio = NULL;
-    g_autoptr(GError) problem = NULL;
+    g_autofree char *audio = nullptr;
+    g_autoptr(GError) problem = nullptr;
     const char *speaker = r->opts->speaker;
     find_words(r, &utterance, words, &problem);
-    find_source(r, &utterance, &audio, problem ? NULL : &problem);
-    find_speaker(r, id, &speaker, problem ? NULL : &problem);
+    find_source(r, &utterance, &audio, problem ? nullptr : &problem);
+    find_speaker(r, id, &speaker, problem ? nullptr : &problem);
     utterance.audio = audio ? audio : "";
-    utterance.problem = problem ? problem->message : NULL;
+    utterance.problem = problem ? problem->message : nullptr;
     return eg_corpus_add(r->corpus, &utterance, speaker, err);
 }
 
@@ -187,8 +188,8 @@ static bool is_known(const reader *r, const eg_table *table, const eg_entry *ent
 
 /* No utterance depends on an attribute, so every fault in one is a warning. */
 static void read_attribute(const reader *r, const char *file) {
-    eg_auto eg_table *table = NULL;
-    g_autoptr(GError) error = NULL;
+    eg_auto eg_table *table = nullptr;
+    g_autoptr(GError) error = nullptr;
     if (!read_table(r, file, &table, &error)) eg_corpus_warn(r->corpus, "%s", error->message);
     const bool of_speaker = g_str_has_prefix(file, "spk2");
     for (size_t i = 0; table && i < table->count; i++) {
@@ -204,14 +205,14 @@ static void read_attribute(const reader *r, const char *file) {
 GPtrArray *eg_kaldi_files(const char *folder, GError **err) {
     GPtrArray *names = eg_folder_names(folder, err);
     g_autoptr(GRegex) pattern =
-        g_regex_new("^(wav\\.scp|text|segments|(spk|utt)2[\\w\\x80-\\xff-]+)$", G_REGEX_RAW, 0, NULL);
+        g_regex_new("^(wav\\.scp|text|segments|(spk|utt)2[\\w\\x80-\\xff-]+)$", G_REGEX_RAW, 0, nullptr);
     for (guint i = names ? names->len : 0; i-- > 0;)
-        if (!g_regex_match(pattern, names->pdata[i], 0, NULL)) g_ptr_array_remove_index(names, i);
+        if (!g_regex_match(pattern, names->pdata[i], 0, nullptr)) g_ptr_array_remove_index(names, i);
     return names;
 }
 
 static bool read_tables(reader *r, GError **err) {
-    g_autofree char *path = g_build_filename(r->folder, "wav.scp", NULL);
+    g_autofree char *path = g_build_filename(r->folder, "wav.scp", nullptr);
     if (!(r->recordings = eg_table_read(path, r->opts->encoding, err))) return false;
     return read_table(r, "segments", &r->segments, err) && read_table(r, "text", &r->transcripts, err) &&
            read_speakers(r, err);
@@ -221,13 +222,13 @@ eg_corpus *eg_kaldi_read(const char *folder, const eg_corpus_opts *opts, const e
     eg_auto reader *r = eg_object_new(sizeof *r, clear_reader);
     *r = (reader){folder, opts};
     g_autoptr(GPtrArray) files = eg_kaldi_files(folder, err);
-    if (!files || !read_tables(r, err)) return NULL;
+    if (!files || !read_tables(r, err)) return nullptr;
     g_autoptr(GPtrArray) ids = list_ids(r);
-    if (!(r->corpus = eg_corpus_new(ids->len, err)) || !run_commands(r, run, err)) return NULL;
+    if (!(r->corpus = eg_corpus_new(ids->len, err)) || !run_commands(r, run, err)) return nullptr;
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     for (size_t i = 0; i < ids->len; i++)
         if ((i % 1024 == 0 && !eg_poll(run, (double)i / ids->len, err)) || !add_utterance(r, ids->pdata[i], words, err))
-            return NULL;
+            return nullptr;
     for (size_t i = 0; r->speakers && i < r->speakers->count; i++)
         is_known(r, r->speakers, &r->speakers->entries[i], r->corpus->ids);
     for (size_t i = 0; i < files->len; i++) {

@@ -7,12 +7,13 @@
 
 /* A draft of the folder is a tree of files by name, and each of them a tree of lines by key. */
 
-static int compare_keys(const void *a, const void *b, G_GNUC_UNUSED void *context) { return strcmp(a, b); }
+static int compare_keys(const void *a, const void *b, [[maybe_unused]] void *context) { return strcmp(a, b); }
 static void free_line(void *line) { g_string_free(line, true); }
 
 static GTree *file_in(GTree *draft, const char *name) {
     GTree *lines = g_tree_lookup(draft, name);
-    if (!lines) g_tree_insert(draft, g_strdup(name), lines = g_tree_new_full(compare_keys, NULL, NULL, free_line));
+    if (!lines)
+        g_tree_insert(draft, g_strdup(name), lines = g_tree_new_full(compare_keys, nullptr, nullptr, free_line));
     return lines;
 }
 
@@ -57,13 +58,13 @@ static void add_labels(GTree *draft, const eg_corpus *corpus, const eg_utterance
     const char *speaker = eg_speaker_of(corpus, utterance);
     add_field(line_in(draft, "utt2spk", utterance->id), speaker);
     add_field(line_in(draft, "spk2utt", speaker), utterance->id);
-    GString *transcript = utterance->words ? line_in(draft, "text", utterance->id) : NULL;
+    GString *transcript = utterance->words ? line_in(draft, "text", utterance->id) : nullptr;
     for (size_t i = 0; i < utterance->word_count; i++) add_field(transcript, utterance->words[i]);
     for (size_t i = 0; i < corpus->store->attributes->len; i++) {
         const eg_attribute *attribute = &g_array_index(corpus->store->attributes, eg_attribute, i);
         const char *owner = attribute->of_speaker ? speaker : utterance->id;
         const char *value = g_hash_table_lookup(attribute->values, owner);
-        g_autofree char *file = g_strconcat(attribute->of_speaker ? "spk2" : "utt2", attribute->name, NULL);
+        g_autofree char *file = g_strconcat(attribute->of_speaker ? "spk2" : "utt2", attribute->name, nullptr);
         if (value) g_string_printf(line_in(draft, file, owner), "%s %s", owner, value);
     }
 }
@@ -104,7 +105,7 @@ static bool write_lines(const char *path, GTree *lines, GError **err) {
 static bool write_draft(GTree *draft, const char *folder, GError **err) {
     g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(g_free);
     for (GTreeNode *node = g_tree_node_first(draft); node; node = g_tree_node_next(node)) {
-        char *path = g_build_filename(folder, g_tree_node_key(node), NULL);
+        char *path = g_build_filename(folder, g_tree_node_key(node), nullptr);
         g_ptr_array_add(written, path);
         if (write_lines(path, g_tree_node_value(node), err)) continue;
         for (size_t i = 0; i + 1 < written->len; i++) unlink(written->pdata[i]);
@@ -114,7 +115,7 @@ static bool write_draft(GTree *draft, const char *folder, GError **err) {
 }
 
 bool eg_corpus_write(const eg_corpus *corpus, const char *folder, GError **err) {
-    g_autoptr(GTree) draft = g_tree_new_full(compare_keys, NULL, g_free, (GDestroyNotify)g_tree_unref);
+    g_autoptr(GTree) draft = g_tree_new_full(compare_keys, nullptr, g_free, (GDestroyNotify)g_tree_unref);
     if (!fill_draft(draft, corpus, err)) return false;
     if (g_mkdir_with_parents(folder, 0777) != 0) return eg_fail_errno(err, "make the folder", folder);
     g_autoptr(GPtrArray) old = eg_kaldi_files(folder, err);

@@ -25,7 +25,7 @@ typedef struct {
     int columns[ROLE_COUNT];  /* -1 for none */
     double units[ROLE_COUNT]; /* how many of a column's times make a second */
     GPtrArray *names;         /* of the columns, as attributes */
-    GPtrArray *folders;       /* where audio is looked for; ends in NULL */
+    GPtrArray *folders;       /* where audio is looked for; ends in null */
 } reader;
 
 static void clear_reader(void *object) {
@@ -60,7 +60,7 @@ static bool is_taken(const reader *r, int column) {
 
 /* Gives the role to the free column that is called `wanted`, if there is one. A time's unit may follow the name. */
 static bool assign(reader *r, int role, const GPtrArray *keys, const char *wanted) {
-    static const char *const units[] = {"", "s", "sec", "secs", "seconds", "ms", "msec", NULL};
+    static const char *const units[] = {"", "s", "sec", "secs", "seconds", "ms", "msec", nullptr};
     for (int column = 0; column < (int)keys->len; column++) {
         const char *key = keys->pdata[column];
         if (is_taken(r, column) || !g_str_has_prefix(key, wanted)) continue;
@@ -103,7 +103,7 @@ static char *audio_named(const reader *r, const char *cell) {
     g_autofree char *forward = g_strdelimit(g_strdup(cell), "\\", '/');
     g_autofree char *decomposed = g_utf8_normalize(forward, -1, G_NORMALIZE_NFD), *composed = eg_normalise(forward);
     const char *const forms[] = {cell, forward, composed, decomposed};
-    char *found = NULL;
+    char *found = nullptr;
     for (size_t i = 0; *cell && !found && i < G_N_ELEMENTS(forms); i++)
         if (i == 0 || strcmp(forms[i], cell) != 0) found = eg_find_audio(forms[i], folders);
     return found;
@@ -119,7 +119,7 @@ static bool take_no_heading(reader *r, char separator) {
     rewind_sheet(r, separator);
     const int count = eg_sheet_next(r->sheet) ? (int)r->sheet->cells->len : 0;
     g_autofree char *audio =
-        count == 2 || (count == 3 && separator == '|') ? audio_named(r, r->sheet->cells->pdata[0]) : NULL;
+        count == 2 || (count == 3 && separator == '|') ? audio_named(r, r->sheet->cells->pdata[0]) : nullptr;
     if (!audio || r->opts->columns) return false;
     for (int role = 0; role < ROLE_COUNT; role++) r->columns[role] = -1;
     r->columns[AUDIO] = 0, r->columns[TEXT] = count - 1;
@@ -178,20 +178,20 @@ static reader *open_manifest(const char *path, const eg_corpus_opts *opts, GErro
                   .folders = g_ptr_array_new_with_free_func(g_free)};
     g_autofree char *home = g_path_get_dirname(path);
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
-        g_ptr_array_add(r->folders, g_build_filename(home, places[i], NULL));
+        g_ptr_array_add(r->folders, g_build_filename(home, places[i], nullptr));
     g_ptr_array_add(r->folders, g_strdup("."));
-    g_ptr_array_add(r->folders, NULL);
-    return r->text && find_columns(r, err) ? g_steal_pointer(&r) : NULL;
+    g_ptr_array_add(r->folders, nullptr);
+    return r->text && find_columns(r, err) ? g_steal_pointer(&r) : nullptr;
 }
 
 bool eg_is_manifest(const char *path, const eg_corpus_opts *opts) {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     eg_auto reader *r = open_manifest(path, opts, &error);
     if (r) return r->columns[TEXT] >= 0;
     /* One in another encoding must not be passed over in silence. */
     eg_corpus_opts any_bytes = *opts;
     any_bytes.encoding = "latin1";
-    r = open_manifest(path, &any_bytes, NULL);
+    r = open_manifest(path, &any_bytes, nullptr);
     return r && r->columns[TEXT] >= 0;
 }
 
@@ -243,10 +243,10 @@ static bool take_place(const reader *r, eg_listing *row, GError **problem) {
 
 static bool add_row(const reader *r, eg_corpus *corpus, const char *id, const char *recording, GError **err) {
     g_autofree char *audio = audio_named(r, cell_of(r, AUDIO));
-    const char *speaker = *cell_of(r, SPEAKER) ? cell_of(r, SPEAKER) : r->opts->speaker ? NULL : recording;
-    eg_listing row = {id,        audio ? audio : "",         speaker, *cell_of(r, TEXT) ? cell_of(r, TEXT) : NULL,
+    const char *speaker = *cell_of(r, SPEAKER) ? cell_of(r, SPEAKER) : r->opts->speaker ? nullptr : recording;
+    eg_listing row = {id,        audio ? audio : "",         speaker, *cell_of(r, TEXT) ? cell_of(r, TEXT) : nullptr,
                       .end = -1, .channel = r->opts->channel};
-    g_autoptr(GError) problem = NULL;
+    g_autoptr(GError) problem = nullptr;
     r->text->line = r->sheet->line;
     if (*cell_of(r, ID) && eg_symbols_find(corpus->ids, id) >= 0)
         (void)eg_text_fail(r->text, &problem, "an earlier row has the id \"%s\" too", id);
@@ -280,7 +280,7 @@ static bool next_new_row(const reader *r, GHashTable *seen) {
 }
 
 static GHashTable *new_seen(const eg_sheet *at_heading) {
-    GHashTable *seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTable *seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     g_hash_table_add(seen, row_key(at_heading));
     return seen;
 }
@@ -294,18 +294,18 @@ static eg_symbols *list_files(const reader *r, eg_symbols *files) {
         const char *name = eg_sheet_cell(ahead, r->columns[AUDIO]);
         if ((size_t)eg_symbols_add(files, name) < paths->len) continue;
         const char *dot = eg_extension_rank(name, eg_audio_extensions) < 0 ? "." : "";
-        g_ptr_array_add(paths, g_strdelimit(g_strconcat(*name ? name : "row", dot, NULL), "\\", '/'));
+        g_ptr_array_add(paths, g_strdelimit(g_strconcat(*name ? name : "row", dot, nullptr), "\\", '/'));
     }
     return eg_ids_of_files((const char *const *)paths->pdata, paths->len);
 }
 
 eg_corpus *eg_manifest_read(const char *path, const eg_corpus_opts *opts, const eg_run *run, GError **err) {
     eg_auto reader *r = open_manifest(path, opts, err);
-    if (!r) return NULL;
+    if (!r) return nullptr;
     eg_auto eg_symbols *files = eg_symbols_new();
     eg_auto eg_symbols *recordings = list_files(r, files);
     g_autofree size_t *uses = g_new0(size_t, eg_symbols_count(files));
-    eg_auto eg_corpus *corpus = eg_corpus_new(0, NULL);
+    eg_auto eg_corpus *corpus = eg_corpus_new(0, nullptr);
     if (r->columns[TEXT] < 0 && !opts->audio_only)
         eg_corpus_warn(corpus, "%s has no column of transcripts; call it \"text\", or name it with -columns", path);
     g_autoptr(GHashTable) seen = new_seen(r->sheet);
@@ -319,8 +319,8 @@ eg_corpus *eg_manifest_read(const char *path, const eg_corpus_opts *opts, const 
                               : is_part || uses[file] > 1 ? g_strdup_printf("%s-%04zu", recording, uses[file])
                                                           : g_strdup(recording);
         if ((corpus->count % 256 == 0 && !eg_poll(run, EG_UNKNOWN_FRACTION, err)) ||
-            !add_row(r, corpus, id, is_part ? recording : NULL, err))
-            return NULL;
+            !add_row(r, corpus, id, is_part ? recording : nullptr, err))
+            return nullptr;
     }
     return eg_ref(corpus);
 }

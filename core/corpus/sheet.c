@@ -10,20 +10,20 @@ eg_sheet *eg_sheet_new(const eg_text *text, char separator) {
 
 static bool ends_cell(const eg_sheet *sheet, char c) { return !c || c == '\n' || c == '\r' || c == sheet->separator; }
 
-/* The closing quote of a quoted cell; NULL if the quote at `open` is just text. Many programs write tabs between
+/* The closing quote of a quoted cell; null if the quote at `open` is just text. Many programs write tabs between
  * cells and quote nothing, so there a quote that would swallow both a tab and a line break is text too. */
 static const char *closing_quote(const eg_sheet *sheet, const char *open) {
     const char *close = open + 1;
     while ((close = strchr(close, '"')) && close[1] == '"') close += 2;
-    if (!close || !ends_cell(sheet, close[1 + strspn(close + 1, " ")])) return NULL;
+    if (!close || !ends_cell(sheet, close[1 + strspn(close + 1, " ")])) return nullptr;
     const size_t size = (size_t)(close - open);
     const bool swallows_row = memchr(open, sheet->separator, size) && memchr(open, '\n', size);
-    return swallows_row && strchr("\t|", sheet->separator) ? NULL : close;
+    return swallows_row && strchr("\t|", sheet->separator) ? nullptr : close;
 }
 
 static char *tidy(GString *cell) {
     GString *words = g_string_sized_new(cell->len);
-    for (char *rest = cell->str, *word = NULL; (word = eg_next_field(&rest));)
+    for (char *rest = cell->str, *word = nullptr; (word = eg_next_field(&rest));)
         g_string_append(words->len ? g_string_append_c(words, ' ') : words, word);
     return g_string_free(words, false);
 }
@@ -31,7 +31,7 @@ static char *tidy(GString *cell) {
 static void take_cell(eg_sheet *sheet, GString *cell) {
     g_string_truncate(cell, 0);
     const char *at = sheet->next + strspn(sheet->next, " ");
-    const char *close = *at == '"' ? closing_quote(sheet, at) : NULL;
+    const char *close = *at == '"' ? closing_quote(sheet, at) : nullptr;
     if (close) {
         for (at++; at < close; at += 1 + (*at == '"')) {
             sheet->next_line += *at == '\n' || (*at == '\r' && at[1] != '\n');

@@ -5,12 +5,12 @@ enum { FRAMES_A_SECOND = 100 };
 
 typedef struct {
     char *text;
-    const char *id; /* NULL if the line has none */
+    const char *id; /* null if the line has none */
     size_t line;
 } transcript;
 
 typedef struct {
-    const char *file, *name; /* as the list has them; the name may be NULL */
+    const char *file, *name; /* as the list has them; the name may be null */
     double start, end;
     size_t line;
     bool is_valid;
@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     eg_text *list, *transcription;
     GArray *items, *transcripts;
-    GHashTable *by_id; /* of transcript, by folded id; NULL for an id that several have */
+    GHashTable *by_id; /* of transcript, by folded id; null for an id that several have */
 } reader;
 
 static void clear_reader(void *object) {
@@ -42,7 +42,7 @@ static item parse_item(char *line, size_t number) {
         !eg_parse_int(fields->pdata[2], &end))
         return it;
     eg_split_fields(line, fields);
-    it.name = fields->len == 4 ? fields->pdata[3] : NULL;
+    it.name = fields->len == 4 ? fields->pdata[3] : nullptr;
     it.is_valid = start >= 0 && (end > start || end == -1);
     if (it.is_valid) it.start = (double)start / FRAMES_A_SECOND, it.end = end < 0 ? -1 : (double)end / FRAMES_A_SECOND;
     return it;
@@ -57,12 +57,12 @@ static bool read_transcription(reader *r, const char *encoding, GError **err) {
         if (g_file_test(path, G_FILE_TEST_EXISTS) && !(r->transcription = eg_text_open(path, encoding, err)))
             return false;
     }
-    for (char *line = NULL; r->transcription && (line = eg_text_line(r->transcription));)
+    for (char *line = nullptr; r->transcription && (line = eg_text_line(r->transcription));)
         g_array_append_vals(r->transcripts, &((transcript){line, eg_cut_trn_id(line), r->transcription->line}), 1);
     for (size_t i = 0; i < r->transcripts->len; i++) {
         transcript *each = &g_array_index(r->transcripts, transcript, i);
-        char *key = each->id ? eg_fold(each->id) : NULL;
-        if (key) g_hash_table_insert(r->by_id, key, g_hash_table_contains(r->by_id, key) ? NULL : each);
+        char *key = each->id ? eg_fold(each->id) : nullptr;
+        if (key) g_hash_table_insert(r->by_id, key, g_hash_table_contains(r->by_id, key) ? nullptr : each);
     }
     return true;
 }
@@ -75,15 +75,15 @@ static const transcript *transcript_of(const reader *r, size_t number) {
     const transcript *found = g_hash_table_lookup(r->by_id, whole);
     if (found || (found = g_hash_table_lookup(r->by_id, last)) || r->items->len != r->transcripts->len) return found;
     found = &g_array_index(r->transcripts, transcript, number);
-    g_autofree char *key = found->id ? eg_fold(found->id) : NULL;
-    return !key || strcmp(key, last) == 0 || strcmp(key, whole) == 0 ? found : NULL;
+    g_autofree char *key = found->id ? eg_fold(found->id) : nullptr;
+    return !key || strcmp(key, last) == 0 || strcmp(key, whole) == 0 ? found : nullptr;
 }
 
 /* For g_free: the words without the marks of sentences and silence. */
 static char *spoken_words(const char *line) {
     g_autofree char *copy = g_strdup(line);
     GString *words = g_string_new("");
-    for (char *rest = copy, *word = NULL; (word = eg_next_field(&rest));)
+    for (char *rest = copy, *word = nullptr; (word = eg_next_field(&rest));)
         if (g_ascii_strcasecmp(word, "<s>") != 0 && g_ascii_strcasecmp(word, "</s>") != 0 &&
             g_ascii_strcasecmp(word, "<sil>") != 0)
             g_string_append(g_string_append_c(words, ' '), word);
@@ -94,9 +94,10 @@ static bool add_item(const reader *r, eg_corpus *corpus, size_t number, const ch
                      GError **err) {
     const item *it = &g_array_index(r->items, item, number);
     g_autofree char *home = g_path_get_dirname(r->list->path);
-    g_autofree char *below = g_build_filename(home, "wav", NULL), *beside = g_build_filename(home, "../wav", NULL);
-    g_autofree char *audio = eg_find_audio(it->file, (const char *[]){beside, home, below, ".", NULL});
-    g_autoptr(GError) problem = NULL;
+    g_autofree char *below = g_build_filename(home, "wav", nullptr),
+                    *beside = g_build_filename(home, "../wav", nullptr);
+    g_autofree char *audio = eg_find_audio(it->file, (const char *[]){beside, home, below, ".", nullptr});
+    g_autoptr(GError) problem = nullptr;
     r->list->line = it->line;
     if (!it->is_valid)
         (void)eg_text_fail(r->list, &problem, "expected FILE START END, in frames, with the end after the start");
@@ -106,11 +107,11 @@ static bool add_item(const reader *r, eg_corpus *corpus, size_t number, const ch
     const transcript *said = transcript_of(r, number);
     if (!said && r->transcription)
         eg_corpus_warn(corpus, "%s: \"%s\" has no transcript", r->transcription->path, it->name ? it->name : it->file);
-    g_autofree char *words = said ? spoken_words(said->text) : NULL;
+    g_autofree char *words = said ? spoken_words(said->text) : nullptr;
     g_autofree char *folder = g_path_get_dirname(it->file), *speaker = g_path_get_basename(folder);
     const eg_listing row = {it->name ? it->name : id,
                             audio ? audio : "",
-                            strcmp(speaker, ".") == 0 ? NULL : speaker,
+                            strcmp(speaker, ".") == 0 ? nullptr : speaker,
                             words,
                             it->start,
                             it->end,
@@ -124,18 +125,18 @@ static eg_symbols *ids_of(const GArray *items) {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < items->len; i++) {
         const char *file = g_array_index(items, item, i).file;
-        g_ptr_array_add(paths, g_strconcat(file, eg_extension_rank(file, eg_audio_extensions) < 0 ? "." : "", NULL));
+        g_ptr_array_add(paths, g_strconcat(file, eg_extension_rank(file, eg_audio_extensions) < 0 ? "." : "", nullptr));
     }
     return eg_ids_of_files((const char *const *)paths->pdata, paths->len);
 }
 
 eg_corpus *eg_sphinx_corpus_read(const char *fileids, const eg_corpus_opts *opts, const eg_run *run, GError **err) {
     eg_auto reader *r = eg_object_new(sizeof *r, clear_reader);
-    *r = (reader){eg_text_open(fileids, opts->encoding, err), NULL, g_array_new(false, false, sizeof(item)),
+    *r = (reader){eg_text_open(fileids, opts->encoding, err), nullptr, g_array_new(false, false, sizeof(item)),
                   g_array_new(false, false, sizeof(transcript)),
-                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    if (!r->list || !read_transcription(r, opts->encoding, err)) return NULL;
-    for (char *line = NULL; (line = eg_text_line(r->list));) {
+                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr)};
+    if (!r->list || !read_transcription(r, opts->encoding, err)) return nullptr;
+    for (char *line = nullptr; (line = eg_text_line(r->list));) {
         const item it = parse_item(line, r->list->line);
         g_array_append_val(r->items, it);
     }
@@ -144,6 +145,6 @@ eg_corpus *eg_sphinx_corpus_read(const char *fileids, const eg_corpus_opts *opts
     for (size_t i = 0; corpus && i < r->items->len; i++)
         if ((i % 256 == 0 && !eg_poll(run, (double)i / r->items->len, err)) ||
             !add_item(r, corpus, i, eg_symbols_name(ids, (int32_t)i), opts, err))
-            return NULL;
+            return nullptr;
     return eg_ref(corpus);
 }

@@ -10,7 +10,7 @@
 struct eg_spool {
     char *folder;
     eg_symbols *commands, *files; /* numbered alike */
-    char **failures;              /* likewise; NULL for a success */
+    char **failures;              /* likewise; null for a success */
 };
 
 static void clear_spool(void *object) {
@@ -32,10 +32,10 @@ static void close_descriptor(const int *descriptor) {
 #define closed __attribute__((cleanup(close_descriptor)))
 
 /* A group of its own lets a whole pipeline be ended at once. */
-static void prepare_child(G_GNUC_UNUSED void *context) {
+static void prepare_child([[maybe_unused]] void *context) {
     sigset_t none;
     sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
     setpgid(0, 0);
 }
 
@@ -60,14 +60,14 @@ static char *explain_failure(int status, int log) {
 static bool run_command(void *context, eg_task *task, GError **err) {
     const eg_spool *spool = context;
     const char *file = eg_symbols_name(spool->files, (int32_t)task->index);
-    const char *words[] = {"/bin/sh", "-c", eg_symbols_name(spool->commands, (int32_t)task->index), NULL};
-    g_autofree char *log_file = g_strconcat(file, ".log", NULL);
+    const char *words[] = {"/bin/sh", "-c", eg_symbols_name(spool->commands, (int32_t)task->index), nullptr};
+    g_autofree char *log_file = g_strconcat(file, ".log", nullptr);
     closed const int output = open(file, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     closed const int log = open(log_file, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (output < 0 || log < 0 || unlink(log_file) != 0) return eg_fail_errno(err, "write", file);
     GPid child = 0;
-    if (!g_spawn_async_with_fds(NULL, (char **)words, NULL, G_SPAWN_DO_NOT_REAP_CHILD, prepare_child, NULL, &child, -1,
-                                output, log, NULL))
+    if (!g_spawn_async_with_fds(nullptr, (char **)words, nullptr, G_SPAWN_DO_NOT_REAP_CHILD, prepare_child, nullptr,
+                                &child, -1, output, log, nullptr))
         return eg_fail(err, EG_EIO, "cannot start the shell for \"%s\"", words[2]);
     int status = 0;
     if (!wait_for(child, &status, task->run, err)) return false;
@@ -76,11 +76,11 @@ static bool run_command(void *context, eg_task *task, GError **err) {
 }
 
 eg_spool *eg_spool_run(const GPtrArray *commands, const eg_run *run, GError **err) {
-    g_autofree char *folder = g_build_filename(g_get_tmp_dir(), "egret-audio-XXXXXX", NULL);
+    g_autofree char *folder = g_build_filename(g_get_tmp_dir(), "egret-audio-XXXXXX", nullptr);
     if (!g_mkdtemp(folder))
-        return (void)eg_fail_errno(err, "keep audio in the temporary folder (TMPDIR)", g_get_tmp_dir()), NULL;
+        return (void)eg_fail_errno(err, "keep audio in the temporary folder (TMPDIR)", g_get_tmp_dir()), nullptr;
     eg_auto eg_spool *spool = eg_object_new(sizeof *spool, clear_spool);
-    *spool = (eg_spool){g_canonicalize_filename(folder, NULL), eg_symbols_new(), eg_symbols_new(),
+    *spool = (eg_spool){g_canonicalize_filename(folder, nullptr), eg_symbols_new(), eg_symbols_new(),
                         g_new0(char *, commands->len)};
     for (size_t i = 0; i < commands->len; i++) {
         g_autofree char *file =
@@ -88,7 +88,7 @@ eg_spool *eg_spool_run(const GPtrArray *commands, const eg_run *run, GError **er
         eg_symbols_add(spool->files, file);
     }
     return eg_parallel_for(&(eg_loop){eg_symbols_count(spool->files), spool, run_command}, run, err) ? eg_ref(spool)
-                                                                                                     : NULL;
+                                                                                                     : nullptr;
 }
 
 const char *eg_spool_file(const eg_spool *spool, const char *command, GError **err) {
@@ -99,9 +99,9 @@ const char *eg_spool_file(const eg_spool *spool, const char *command, GError **e
 
 const char *eg_spool_command(const eg_spool *spool, const char *file) {
     const int32_t number = spool ? eg_symbols_find(spool->files, file) : -1;
-    return number < 0 ? NULL : eg_symbols_name(spool->commands, number);
+    return number < 0 ? nullptr : eg_symbols_name(spool->commands, number);
 }
 
 const char *eg_corpus_spool_folder(const eg_corpus *corpus) {
-    return corpus->store->spool ? corpus->store->spool->folder : NULL;
+    return corpus->store->spool ? corpus->store->spool->folder : nullptr;
 }

@@ -29,18 +29,18 @@ bool eg_table_add(eg_table *table, const char *key, const eg_entry *entry, GErro
 
 eg_table *eg_table_read(const char *path, const char *encoding, GError **err) {
     eg_auto eg_text *text = eg_text_open(path, encoding, err);
-    if (!text) return NULL;
+    if (!text) return nullptr;
     eg_auto eg_table *table = eg_table_new(text);
-    for (char *line = NULL; (line = eg_text_line(text));) {
+    for (char *line = nullptr; (line = eg_text_line(text));) {
         const char *key = eg_next_field(&line);
-        if (!eg_table_add(table, key, &(eg_entry){.value = line, .line = text->line}, err)) return NULL;
+        if (!eg_table_add(table, key, &(eg_entry){.value = line, .line = text->line}, err)) return nullptr;
     }
     return eg_ref(table);
 }
 
 eg_entry *eg_table_find(const eg_table *table, const char *key) {
     const int32_t number = table ? eg_symbols_find(table->keys, key) : -1;
-    return number < 0 ? NULL : &table->entries[number];
+    return number < 0 ? nullptr : &table->entries[number];
 }
 
 bool eg_entry_check(const eg_table *table, const eg_entry *entry, GError **err) {

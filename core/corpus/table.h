@@ -31,7 +31,7 @@ typedef enum { EG_EITHER_FORM, EG_TRN_FORM, EG_TEXT_FORM } eg_transcript_form;
  * Any clash is an error. The path - is standard input. */
 eg_table *eg_transcripts_read(const char *path, const char *encoding, eg_transcript_form form, GError **err);
 
-/* NULL if the key is absent, or the table is NULL. */
+/* null if the key is absent, or the table is null. */
 eg_entry *eg_table_find(const eg_table *table, const char *key);
 
 /* Fails, naming the file and both lines, if the entry has a clash. */

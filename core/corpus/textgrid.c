@@ -77,21 +77,21 @@ static bool take_text(const parser *p, const char *what, const char **value, GEr
 }
 
 static eg_tier *take_tier_head(const parser *p, GError **err) {
-    eg_tier tier = {0};
-    const char *class = NULL;
-    if (!take_text(p, "a tier's class in quotes", &class, err)) return NULL;
+    eg_tier tier = {};
+    const char *class = nullptr;
+    if (!take_text(p, "a tier's class in quotes", &class, err)) return nullptr;
     tier.of_points = strcmp(class, "TextTier") == 0;
     if (!tier.of_points && strcmp(class, "IntervalTier") != 0)
-        return (void)eg_text_fail(p->text, err, "a tier is an IntervalTier or a TextTier, not \"%s\"", class), NULL;
+        return (void)eg_text_fail(p->text, err, "a tier is an IntervalTier or a TextTier, not \"%s\"", class), nullptr;
     if (!take_text(p, "a tier's name in quotes", &tier.name, err) || !take_times(p, &tier.start, &tier.end, err))
-        return NULL;
+        return nullptr;
     tier.intervals = g_array_new(false, false, sizeof(eg_interval));
     g_array_append_val(p->grid->tiers, tier);
     return &g_array_index(p->grid->tiers, eg_tier, p->grid->tiers->len - 1);
 }
 
 static bool take_interval(const parser *p, const eg_tier *tier, GError **err) {
-    eg_interval interval = {0};
+    eg_interval interval = {};
     if (tier->of_points ? !take_number(p, "a time", &interval.start, err)
                         : !take_times(p, &interval.start, &interval.end, err))
         return false;
@@ -144,9 +144,9 @@ static bool take_chronological(const parser *p, GError **err) {
 
 static bool take_grid(const parser *p, GError **err) {
     const char *type = "", *class = "";
-    take_text(p, "", &type, NULL);
+    take_text(p, "", &type, nullptr);
     const bool is_chronological = g_str_has_prefix(type, "Praat chronological TextGrid");
-    if (g_str_has_prefix(type, "ooTextFile")) take_text(p, "", &class, NULL);
+    if (g_str_has_prefix(type, "ooTextFile")) take_text(p, "", &class, nullptr);
     if (!is_chronological && strcmp(class, "TextGrid") != 0)
         return eg_fail(err, EG_EFORMAT, "%s is not a TextGrid: it does not start as Praat's do", p->text->path);
     return take_times(p, &p->grid->start, &p->grid->end, err) &&
@@ -156,17 +156,17 @@ static bool take_grid(const parser *p, GError **err) {
 eg_textgrid *eg_textgrid_read(const char *path, const char *encoding, GError **err) {
     static const char binary_mark[] = "ooBinaryFile";
     g_autoptr(GBytes) bytes = eg_file_read(path, err);
-    if (!bytes) return NULL;
+    if (!bytes) return nullptr;
     if (g_bytes_get_size(bytes) >= sizeof binary_mark &&
-        memcmp(g_bytes_get_data(bytes, NULL), binary_mark, sizeof binary_mark - 1) == 0)
+        memcmp(g_bytes_get_data(bytes, nullptr), binary_mark, sizeof binary_mark - 1) == 0)
         return eg_fail_null(err, EG_EFORMAT, "%s is in Praat's binary form; use \"Save as text file\"", path);
     eg_auto eg_text *text = eg_text_from_bytes(bytes, path, encoding, err);
-    if (!text) return NULL;
+    if (!text) return nullptr;
     text->line = 1;
     eg_auto eg_textgrid *grid = eg_object_new(sizeof *grid, clear_grid);
     grid->tiers = g_array_new(false, false, sizeof(eg_tier));
     g_array_set_clear_func(grid->tiers, clear_tier);
     grid->strings = g_string_chunk_new(4096);
-    g_autoptr(GString) datum = g_string_new(NULL);
-    return take_grid(&(parser){text, grid, datum}, err) ? eg_ref(grid) : NULL;
+    g_autoptr(GString) datum = g_string_new(nullptr);
+    return take_grid(&(parser){text, grid, datum}, err) ? eg_ref(grid) : nullptr;
 }

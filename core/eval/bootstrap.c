@@ -20,14 +20,14 @@ static double replicate(const eg_error_count *tallies, size_t count, eg_random *
     for (size_t i = 0; i < count; i += 2) {
         const uint64_t bits = eg_random_bits(random);
         const eg_error_count first = tallies[(bits >> 32) * count >> 32];
-        const eg_error_count second = i + 1 < count ? tallies[(bits & UINT32_MAX) * count >> 32] : (eg_error_count){0};
+        const eg_error_count second = i + 1 < count ? tallies[(bits & UINT32_MAX) * count >> 32] : (eg_error_count){};
         errors += first.errors + second.errors;
         words += first.words + second.words;
     }
     return eg_error_rate((double)errors, (double)words);
 }
 
-static bool run_replicates(void *context, eg_task *task, G_GNUC_UNUSED GError **err) {
+static bool run_replicates(void *context, eg_task *task, [[maybe_unused]] GError **err) {
     const job *j = context;
     eg_random random = {eg_random_bits(&(eg_random){(uint64_t)j->seed << 32 | task->index})};
     const size_t first = task->index * REPLICATES_PER_TASK;

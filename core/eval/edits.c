@@ -59,11 +59,11 @@ char *eg_edit_alignment(const int32_t *reference, size_t reference_count, const 
     const size_t height = MIN(MAX(root, FEWEST_BLOCK_ROWS), reference_count + 1);
     const size_t blocks = reference_count / height + 1, stride = hypothesis_count + 1;
     g_autofree int32_t *tops = eg_alloc(blocks + height + 1, stride * sizeof *tops, err);
-    if (!tops) return NULL;
+    if (!tops) return nullptr;
     const table t = {
         reference, hypothesis, 2 * costs.gap, 2 * costs.gap - costs.substitution, stride, tops + blocks * stride};
     for (size_t b = 1; b < blocks; b++) {
-        if (!eg_poll(run, EG_UNKNOWN_FRACTION, err)) return NULL;
+        if (!eg_poll(run, EG_UNKNOWN_FRACTION, err)) return nullptr;
         fill_block(&t, (b - 1) * height, height, hypothesis_count);
         memcpy(tops + b * stride, t.block + height * stride, stride * sizeof *tops);
         memcpy(t.block, tops + b * stride, stride * sizeof *tops);
@@ -72,7 +72,7 @@ char *eg_edit_alignment(const int32_t *reference, size_t reference_count, const 
     char *edit = edits + reference_count + hypothesis_count;
     size_t column = hypothesis_count;
     for (size_t b = blocks; b-- > 0;) {
-        if (b > 0 && !eg_poll(run, EG_UNKNOWN_FRACTION, err)) return NULL;
+        if (b > 0 && !eg_poll(run, EG_UNKNOWN_FRACTION, err)) return nullptr;
         const size_t rows = MIN(height, reference_count - b * height);
         memcpy(t.block, tops + b * stride, stride * sizeof *tops);
         fill_block(&t, b * height, rows, column);

@@ -6,7 +6,7 @@
 
 typedef struct {
     double number;    /* the value or its band; infinite for a text */
-    const char *text; /* "" for a band, and NULL for no value */
+    const char *text; /* "" for a band, and null for no value */
     const char *edits;
 } member;
 
@@ -28,9 +28,9 @@ static double *parse_edges(const char *const *edges, size_t count, GError **err)
 static char *group_name(const member *m, const char *const *edges) {
     if (!m->text || !*edges) return g_strdup(m->text ? m->text : "");
     const size_t band = (size_t)m->number;
-    if (band == 0) return g_strconcat("<", edges[0], NULL);
-    return edges[band] ? g_strconcat(edges[band - 1], "..", edges[band], NULL)
-                       : g_strconcat(">=", edges[band - 1], NULL);
+    if (band == 0) return g_strconcat("<", edges[0], nullptr);
+    return edges[band] ? g_strconcat(edges[band - 1], "..", edges[band], nullptr)
+                       : g_strconcat(">=", edges[band - 1], nullptr);
 }
 
 static void clear_group(void *group) { g_free(((eg_group *)group)->name); }
@@ -50,10 +50,10 @@ static GArray *gather(member *members, size_t count, const char *const *edges) {
 GArray *eg_wer_groups(const eg_wer *wer, const char *const *values, const char *const *edges, GError **err) {
     const size_t edge_count = g_strv_length((char **)edges);
     g_autofree double *limits = parse_edges(edges, edge_count, err);
-    if (!limits) return NULL;
+    if (!limits) return nullptr;
     g_autofree member *members = g_new(member, wer->count);
     for (size_t i = 0; i < wer->count; i++) {
-        const char *text = values[i] && *values[i] ? values[i] : NULL;
+        const char *text = values[i] && *values[i] ? values[i] : nullptr;
         double number = 0;
         const bool is_number = text && eg_parse_real(text, &number);
         members[i] = (member){is_number ? number : INFINITY, text, wer->utterances[i].edits};

@@ -63,7 +63,7 @@ static void add_utterance(eg_wer *wer, const eg_transcript *reference, const eg_
 static bool pair_up(eg_wer *wer, eg_transcript_list reference, eg_transcript_list hypothesis, eg_selection only,
                     GError **err) {
     g_autofree eg_transcript *references = sorted(reference, "reference", err);
-    g_autofree eg_transcript *hypotheses = references ? sorted(hypothesis, "hypothesis", err) : NULL;
+    g_autofree eg_transcript *hypotheses = references ? sorted(hypothesis, "hypothesis", err) : nullptr;
     if (!hypotheses) return false;
     for (size_t r = 0, h = 0; r < reference.count || h < hypothesis.count;) {
         const int order = r == reference.count    ? 1
@@ -72,7 +72,7 @@ static bool pair_up(eg_wer *wer, eg_transcript_list reference, eg_transcript_lis
         if (order > 0)
             eg_symbols_add(wer->extra, hypotheses[h++].id);
         else
-            add_utterance(wer, &references[r++], order == 0 ? &hypotheses[h++] : NULL, only);
+            add_utterance(wer, &references[r++], order == 0 ? &hypotheses[h++] : nullptr, only);
     }
     return wer->count > 0 || eg_fail(err, EG_EDATA, "no utterance of the reference has exactly one word");
 }
@@ -117,9 +117,9 @@ eg_wer *eg_wer_new(eg_transcript_list reference, eg_transcript_list hypothesis, 
                     eg_symbols_new(),
                     eg_symbols_new(),
                     g_new(eg_scored, reference.count)};
-    if (!wer->keys || !pair_up(wer, reference, hypothesis, opts->only, err)) return NULL;
+    if (!wer->keys || !pair_up(wer, reference, hypothesis, opts->only, err)) return nullptr;
     const eg_loop loop = {(wer->count + UTTERANCES_PER_TASK - 1) / UTTERANCES_PER_TASK, wer, align_utterances};
-    if (!eg_parallel_for(&loop, run, err)) return NULL;
+    if (!eg_parallel_for(&loop, run, err)) return nullptr;
     wer->by_speaker = g_new0(eg_error_counts, eg_symbols_count(wer->speakers));
     for (eg_scored *utterance = wer->utterances; utterance < wer->utterances + wer->count; utterance++) {
         eg_count_edits(&utterance->counts, utterance->edits);

@@ -8,8 +8,8 @@
 
 typedef struct {
     const char *id;
-    const char *const *words; /* ends in NULL */
-    const char *speaker;      /* of a reference; NULL: the id up to its first -, or else its first _ */
+    const char *const *words; /* ends in null */
+    const char *speaker;      /* of a reference; null: the id up to its first -, or else its first _ */
 } eg_transcript;
 
 typedef struct {

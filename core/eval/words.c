@@ -42,7 +42,7 @@ static void add_replacement(eg_word_keys *keys, const char *word, const char *ot
     const int32_t key = eg_key_of(keys, add_spelling(keys, word));
     GArray *spellings = g_array_new(false, false, sizeof(int32_t));
     g_autofree char *fields = g_strdup(others);
-    for (char *rest = fields, *field = NULL; (field = eg_next_field(&rest));)
+    for (char *rest = fields, *field = nullptr; (field = eg_next_field(&rest));)
         g_array_append_vals(spellings, &(int32_t){add_spelling(keys, field)}, 1);
     g_ptr_array_set_size(keys->replacements, (int)eg_symbols_count(keys->keys));
     free_replacement(keys->replacements->pdata[key]);
@@ -70,7 +70,7 @@ void eg_word_keys_append(eg_word_keys *keys, const char *const *words, GArray *s
     for (; *words; words++) {
         const int32_t spelling = add_spelling(keys, *words);
         const size_t key = (size_t)eg_key_of(keys, spelling);
-        const GArray *others = key < keys->replacements->len ? keys->replacements->pdata[key] : NULL;
+        const GArray *others = key < keys->replacements->len ? keys->replacements->pdata[key] : nullptr;
         g_array_append_vals(spellings, others ? (void *)others->data : &spelling, others ? others->len : 1);
     }
 }

@@ -42,7 +42,7 @@ eg_analyser *eg_analyser_new(size_t window, const eg_step_params *params) {
                               half,
                               params->centred,
                               (float)params->emphasis,
-                              eg_alloc(window, sizeof(float), NULL),
+                              eg_alloc(window, sizeof(float), nullptr),
                               g_new(float, half),
                               g_new(float, half)};
     for (size_t i = 0; i < window; i++)
@@ -51,7 +51,7 @@ eg_analyser *eg_analyser_new(size_t window, const eg_step_params *params) {
         analyser->cosines[k] = (float)cos(G_PI * (double)k / (double)half);
         analyser->sines[k] = (float)sin(G_PI * (double)k / (double)half);
     }
-    g_autofree float *scratch = eg_alloc(eg_analyser_scratch(analyser), sizeof *scratch, NULL);
+    g_autofree float *scratch = eg_alloc(eg_analyser_scratch(analyser), sizeof *scratch, nullptr);
     g_autoptr(GMutexLocker) locker = eg_lock_fftw();
     analyser->plan = fftwf_plan_dft_1d((int)half, (fftwf_complex *)scratch, transform_in(analyser, scratch),
                                        FFTW_FORWARD, FFTW_ESTIMATE | FFTW_PRESERVE_INPUT);

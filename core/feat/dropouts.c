@@ -6,7 +6,7 @@
 enum { BLOCKS = 4, POLL_BLOCKS = 1 << 16 };
 
 /* Speech hardly ever falls by this factor, 30 dB, from one window to the next. */
-#define CLIFF 1000.0F
+static constexpr float CLIFF = 1000.0F;
 
 typedef struct {
     double sum, squares;
@@ -79,11 +79,11 @@ GArray *eg_find_dropouts(const eg_matrix *samples, const eg_dropout_opts *opts, 
     const size_t length = MAX(opts->window / BLOCKS, 1), count = samples->rows / length;
     if (count < BLOCKS) return g_steal_pointer(&found);
     g_autofree block *blocks = eg_alloc(count, sizeof *blocks, err);
-    if (!blocks) return NULL;
+    if (!blocks) return nullptr;
     survey s = {blocks, length, count - BLOCKS + 1};
     measure_powers(&s, samples->data);
     s.zone = opts->zone * opts->zone * find_floor(&s);
-    if (!count_crossings(&s, samples->data, opts->threshold, run, err)) return NULL;
+    if (!count_crossings(&s, samples->data, opts->threshold, run, err)) return nullptr;
     const double loud = s.zone * pow(10, opts->drop / 10);
     for (size_t first = 0; first < s.windows; first++) {
         if (!is_dead(&s, first)) continue;

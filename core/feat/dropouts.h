@@ -23,5 +23,5 @@ typedef struct {
 /* An array of eg_dropout, in order and apart. */
 GArray *eg_find_dropouts(const eg_matrix *samples, const eg_dropout_opts *opts, const eg_run *run, GError **err);
 
-/* What a user should hear if the pipeline cuts frames out, or else NULL. */
+/* What a user should hear if the pipeline cuts frames out, or else null. */
 const char *eg_cutting_warning(const eg_pipeline *pipeline);

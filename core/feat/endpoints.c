@@ -13,7 +13,7 @@ const eg_opt eg_endpoint_spec[] = {
     {"-padding", EG_REAL, FIELD(padding), 0, 1, "the seconds that are kept before and after the speech"},
     {"-shortest", EG_REAL, FIELD(shortest), 0.01, 1, "a segment with fewer seconds above the threshold is dropped"},
     {"-longest", EG_REAL, FIELD(longest), 3, 3600, "unbroken speech is cut before it has this many seconds"},
-    {0}};
+    {}};
 
 struct eg_endpointer {
     eg_speech_meter *meter;
@@ -33,8 +33,8 @@ static void clear_endpointer(void *object) { eg_unref(((eg_endpointer *)object)-
 
 eg_endpointer *eg_endpointer_new(int rate, const eg_endpoint_opts *opts, GError **err) {
     eg_speech_meter *meter =
-        eg_check_options(eg_endpoint_spec, opts, err) ? eg_speech_meter_new(rate, opts->longest, err) : NULL;
-    if (!meter) return NULL;
+        eg_check_options(eg_endpoint_spec, opts, err) ? eg_speech_meter_new(rate, opts->longest, err) : nullptr;
+    if (!meter) return nullptr;
     const double frame_rate = rate / (double)eg_speech_meter_hop(meter);
     eg_endpointer *e = eg_object_new(sizeof *e, clear_endpointer);
     *e = (eg_endpointer){meter,
@@ -119,11 +119,12 @@ size_t eg_endpointer_earliest(const eg_endpointer *e) {
 
 GArray *eg_audio_segments(eg_audio *audio, const eg_endpoint_opts *opts, const eg_run *run, GError **err) {
     eg_auto eg_endpointer *endpointer = eg_endpointer_new(eg_audio_rate(audio), opts, err);
-    if (!endpointer) return NULL;
+    if (!endpointer) return nullptr;
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(eg_segment));
     float samples[PIECE];
     for (size_t count = 1; count > 0;) {
-        if (!eg_poll(run, EG_UNKNOWN_FRACTION, err) || !eg_audio_next(audio, samples, PIECE, &count, err)) return NULL;
+        if (!eg_poll(run, EG_UNKNOWN_FRACTION, err) || !eg_audio_next(audio, samples, PIECE, &count, err))
+            return nullptr;
         eg_endpointer_push(endpointer, samples, count, found);
     }
     eg_endpointer_finish(endpointer, found);

@@ -20,14 +20,14 @@ bool eg_feature_set_save(const eg_feature_set *set, const char *folder, GError *
         eg_write_array(writer, matrix->data, matrix->rows * matrix->cols, sizeof(float));
     }
     eg_speakers_write(set, EG_STARTING_VALUES, writer);
-    g_autofree char *binary = g_build_filename(folder, "features.bin", NULL);
-    g_autofree char *text = g_build_filename(folder, "features.tcl", NULL);
+    g_autofree char *binary = g_build_filename(folder, "features.bin", nullptr);
+    g_autofree char *text = g_build_filename(folder, "features.tcl", nullptr);
     const char *script = set->pipeline->script;
     return eg_writer_save(writer, binary, err) && eg_file_write(text, script, strlen(script), err);
 }
 
 bool eg_feature_set_load_matrices(eg_feature_set *set, const char *folder, GError **err) {
-    g_autofree char *path = g_build_filename(folder, "features.bin", NULL);
+    g_autofree char *path = g_build_filename(folder, "features.bin", nullptr);
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) return true;
     eg_auto eg_reader *reader = eg_reader_open(path, KIND, FORMAT_VERSION, err);
     if (!reader) return false;
@@ -42,5 +42,5 @@ bool eg_feature_set_load_matrices(eg_feature_set *set, const char *folder, GErro
     }
     eg_auto eg_speaker_table *starting = eg_speakers_read(reader, EG_STARTING_VALUES, err);
     if (starting) eg_assign(&set->speakers, starting);
-    return starting != NULL;
+    return starting != nullptr;
 }

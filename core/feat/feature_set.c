@@ -24,13 +24,13 @@ static void clear_set(void *object) {
     eg_unref(set->used.fsa);
 }
 
-/* A copy of `others`, which may be NULL. */
+/* A copy of `others`, which may be null. */
 static eg_named_matrices *new_matrices(eg_named_matrices *others) {
     eg_named_matrices *matrices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)eg_unref);
     if (!others) return matrices;
     GHashTableIter each;
     g_hash_table_iter_init(&each, others);
-    for (void *name = NULL, *matrix = NULL; g_hash_table_iter_next(&each, &name, &matrix);)
+    for (void *name = nullptr, *matrix = nullptr; g_hash_table_iter_next(&each, &name, &matrix);)
         g_hash_table_insert(matrices, g_strdup(name), eg_ref(matrix));
     return matrices;
 }
@@ -38,7 +38,7 @@ static eg_named_matrices *new_matrices(eg_named_matrices *others) {
 eg_feature_set *eg_feature_set_new(void) {
     eg_feature_set *set = eg_object_new(sizeof *set, clear_set);
     *set = (eg_feature_set){
-        eg_symbols_new(),          g_array_new(false, true, sizeof(eg_feature)),     new_matrices(NULL),
+        eg_symbols_new(),          g_array_new(false, true, sizeof(eg_feature)),     new_matrices(nullptr),
         eg_pipeline_new("", true), .cache_bytes = (size_t)EG_DEFAULT_CACHE_MB << 20, eg_speaker_table_new()};
     g_array_set_clear_func(set->features, clear_feature);
     return set;
@@ -52,18 +52,18 @@ const eg_feature *eg_feature_set_feature(const eg_feature_set *set, const char *
     if (eg_symbols_find(set->names, name) < 0 && eg_pipeline_find(set->pipeline, name))
         return eg_fail_null(err, EG_ESTATE, "the feature %s is not computed yet; eval computes it", name);
     const int32_t number = eg_symbols_need(set->names, name, "feature", err);
-    if (number < 0) return NULL;
+    if (number < 0) return nullptr;
     const eg_feature *feature = feature_at(set, number);
-    return feature->data ? feature : (g_propagate_error(err, g_error_copy(feature->absence)), NULL);
+    return feature->data ? feature : (g_propagate_error(err, g_error_copy(feature->absence)), nullptr);
 }
 
 const eg_matrix *eg_feature_set_need(const eg_feature_set *set, const char *name, GError **err) {
     const eg_feature *feature = eg_feature_set_feature(set, name, err);
-    return feature ? feature->data : NULL;
+    return feature ? feature->data : nullptr;
 }
 
 double eg_feature_set_shift(const eg_feature_set *set, const char *name) {
-    const eg_feature *feature = eg_feature_set_feature(set, name, NULL);
+    const eg_feature *feature = eg_feature_set_feature(set, name, nullptr);
     const eg_node *node = eg_pipeline_find(set->pipeline, name);
     return feature ? feature->form.shift : node ? node->form.shift : 0;
 }
@@ -95,12 +95,12 @@ bool eg_feature_set_step(eg_feature_set *set, const eg_step_type *type, const eg
         if (feature->data->rows * form.cols == 0) return eg_fail(err, EG_EDATA, "the feature %s is empty", *source);
         eg_pipeline_add_input(pipeline, *source, &form);
     }
-    g_autoptr(GHashTable) matrices = new_matrices(NULL);
+    g_autoptr(GHashTable) matrices = new_matrices(nullptr);
     if (matrix) g_hash_table_insert(matrices, g_strdup(params->text), eg_ref(matrix));
     const size_t last = pipeline->count;
     if (!eg_pipeline_add(pipeline, type, params, name, sources, matrices, err)) return false;
     eg_auto eg_job *job = eg_job_new(pipeline);
-    for (size_t i = 0; i < last; i++) job->slots[i].given = *eg_feature_set_need(set, sources[i], NULL);
+    for (size_t i = 0; i < last; i++) job->slots[i].given = *eg_feature_set_need(set, sources[i], nullptr);
     job->slots[last].want = EG_WANTED;
     const eg_speaker_state speaker = eg_speaker_current(set);
     job->speaker = &speaker;
@@ -174,7 +174,7 @@ GPtrArray *eg_sorted_names(GHashTable *table) {
     GPtrArray *names = g_ptr_array_new();
     GHashTableIter each;
     g_hash_table_iter_init(&each, table);
-    for (void *name = NULL; g_hash_table_iter_next(&each, &name, NULL);) g_ptr_array_add(names, name);
+    for (void *name = nullptr; g_hash_table_iter_next(&each, &name, nullptr);) g_ptr_array_add(names, name);
     g_ptr_array_sort(names, by_name);
     return names;
 }
@@ -188,7 +188,7 @@ const eg_matrix *eg_feature_set_matrix(const eg_feature_set *set, const char *na
     eg_auto eg_symbols *symbols = eg_symbols_new();
     for (size_t i = 0; i < names->len; i++) eg_symbols_add(symbols, names->pdata[i]);
     eg_symbols_need(symbols, name, "matrix", err);
-    return NULL;
+    return nullptr;
 }
 
 static void take_result(eg_feature_set *set, const eg_node *node, eg_matrix *result) {
@@ -206,7 +206,7 @@ static void remember(eg_feature_set *set, const eg_recording *recording, const e
     set->recording = *recording;
     set->recording.path = g_strdup(recording->path);
     set->used.warp = eg_warp_of(speaker);
-    eg_assign(&set->used.fsa, speaker ? speaker->fsa : NULL);
+    eg_assign(&set->used.fsa, speaker ? speaker->fsa : nullptr);
 }
 
 bool eg_feature_set_eval(eg_feature_set *set, const eg_pipeline *pipeline, const eg_recording *recording,
@@ -226,9 +226,9 @@ bool eg_feature_set_eval(eg_feature_set *set, const eg_pipeline *pipeline, const
     }
     for (size_t i = 0; i < pipeline->count; i++) take_result(set, &pipeline->nodes[i], job->slots[i].result);
     set->seconds = job->seconds;
-    g_autofree char *subject = g_strconcat(recording->path, " is", NULL);
+    g_autofree char *subject = g_strconcat(recording->path, " is", nullptr);
     g_free(set->warning);
-    set->warning = job->narrow_rate ? eg_narrow_band_warning(pipeline, subject, job->narrow_rate) : NULL;
+    set->warning = job->narrow_rate ? eg_narrow_band_warning(pipeline, subject, job->narrow_rate) : nullptr;
     remember(set, recording, speaker);
     return true;
 }
@@ -236,9 +236,9 @@ bool eg_feature_set_eval(eg_feature_set *set, const eg_pipeline *pipeline, const
 bool eg_feature_set_eval_recording(eg_feature_set *set, const eg_pipeline *pipeline, const eg_recording *recording,
                                    const eg_run *run, GError **err) {
     const char *name = set->file_speaker ? set->file_speaker : recording->path;
-    const eg_speaker_state speaker = eg_speaker_resolve(set, name, NULL);
+    const eg_speaker_state speaker = eg_speaker_resolve(set, name, nullptr);
     return eg_feature_set_eval(set, pipeline, recording, &speaker, run, err) &&
-           (eg_speaker_select(set, name, NULL), true);
+           (eg_speaker_select(set, name, nullptr), true);
 }
 
 bool eg_feature_set_eval_file(eg_feature_set *set, const char *audio_path, const eg_run *run, GError **err) {

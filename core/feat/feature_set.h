@@ -9,9 +9,9 @@ typedef struct eg_speaker_table eg_speaker_table;
 
 typedef struct {
     eg_matrix *data; /* the set's own, so it may be edited */
-    GError *absence; /* why `data` is NULL */
+    GError *absence; /* why `data` is null */
     eg_form form;    /* but `data` has the true number of columns */
-    char *key;       /* of the node that computed it; NULL if none did */
+    char *key;       /* of the node that computed it; null if none did */
 } eg_feature;
 
 typedef struct {
@@ -20,12 +20,12 @@ typedef struct {
     eg_named_matrices *matrices;
     eg_pipeline *pipeline;
     double seconds;     /* of the audio last evaluated */
-    char *warning;      /* about that audio, or NULL */
+    char *warning;      /* about that audio, or null */
     size_t cache_bytes; /* how much of a corpus's features stays in memory */
 
     eg_speaker_table *speakers; /* see speaker_table.h */
-    char *speaker, *gender;     /* the current speaker's; NULL at first */
-    char *file_speaker;         /* who speaks in audio files; NULL: each is its own speaker, named as the file is */
+    char *speaker, *gender;     /* the current speaker's; null at first */
+    char *file_speaker;         /* who speaks in audio files; null: each is its own speaker, named as the file is */
     eg_recording recording;     /* last evaluated, with its own copy of the path */
     eg_speaker_state used;      /* its warp, and a reference to its matrix */
 } eg_feature_set;
@@ -44,7 +44,7 @@ double eg_feature_set_shift(const eg_feature_set *set, const char *name);
 /* Makes or replaces a feature. The set takes a reference to `data`, which nothing else may keep using. */
 bool eg_feature_set_put(eg_feature_set *set, const char *name, eg_matrix *data, const eg_form *form, GError **err);
 
-/* Runs one step on current features. `sources` ends in NULL; `matrix` is for a step that takes one. */
+/* Runs one step on current features. `sources` ends in null; `matrix` is for a step that takes one. */
 bool eg_feature_set_step(eg_feature_set *set, const eg_step_type *type, const eg_step_params *params, const char *name,
                          const char *const *sources, const eg_matrix *matrix, const eg_run *run, GError **err);
 

@@ -4,7 +4,7 @@
 #include "core/feat/step.h"
 
 #define PARAM(field) offsetof(eg_step_params, field)
-#define ROWS(...) ((const eg_opt[]){__VA_ARGS__, {0}})
+#define ROWS(...) ((const eg_opt[]){__VA_ARGS__, {}})
 
 enum { EG_WIDEST = 1 << 17 }; /* the most coefficients in a frame */
 
@@ -27,7 +27,7 @@ void eg_linear_map_apply(const eg_linear_map *map, const eg_kernels *kernels, co
 /* A zeroed matrix for such a map, unless it is so large that a description could fill the memory with them. */
 eg_matrix *eg_weights_new(size_t rows, size_t cols, GError **err);
 
-/* Makes `step` such a map, and takes over the reference to `matrix`, which is NULL if *err is set. */
+/* Makes `step` such a map, and takes over the reference to `matrix`, which is null if *err is set. */
 bool eg_prepare_linear(eg_step *step, eg_matrix *matrix, GError **err);
 void eg_run_linear(const eg_step *step, const eg_block *block);
 

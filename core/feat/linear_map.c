@@ -30,14 +30,14 @@ static band find_band(const eg_matrix *matrix, size_t first) {
 
 eg_linear_map *eg_linear_map_new(const eg_matrix *matrix, GError **err) {
     float *weights = eg_alloc(matrix->cols, eg_padded(matrix->rows) * sizeof *weights, err);
-    if (!weights) return NULL;
+    if (!weights) return nullptr;
     eg_kernels_best()->transpose(matrix->rows, matrix->cols, matrix->data, matrix->cols, weights,
                                  eg_padded(matrix->rows));
     eg_linear_map *map = eg_object_new(sizeof *map, clear_map);
     *map = (eg_linear_map){matrix->cols, matrix->rows, weights, g_array_new(false, false, sizeof(band))};
     for (size_t first = 0; first < matrix->rows; first += EG_LANES) {
         const band next = find_band(matrix, first);
-        band *last = first > 0 ? &g_array_index(map->bands, band, map->bands->len - 1) : NULL;
+        band *last = first > 0 ? &g_array_index(map->bands, band, map->bands->len - 1) : nullptr;
         if (last && last->count < TILE_COLS && last->from == next.from && last->to == next.to)
             last->count += next.count;
         else
@@ -48,7 +48,7 @@ eg_linear_map *eg_linear_map_new(const eg_matrix *matrix, GError **err) {
 
 void eg_linear_map_apply(const eg_linear_map *map, const eg_kernels *kernels, const float *in, size_t count,
                          float *out) {
-    _Alignas(64) float tile[TILE_FRAMES][TILE_COLS];
+    alignas(64) float tile[TILE_FRAMES][TILE_COLS];
     const size_t stride = eg_padded(map->outputs);
     for (size_t t = 0; t < count; t += TILE_FRAMES) {
         const size_t frames = MIN(TILE_FRAMES, count - t);
@@ -73,7 +73,7 @@ bool eg_prepare_linear(eg_step *step, eg_matrix *matrix, GError **err) {
     step->out.cols = matrix->rows;
     step->tables = eg_linear_map_new(matrix, err);
     eg_unref(matrix);
-    return step->tables != NULL;
+    return step->tables != nullptr;
 }
 
 void eg_run_linear(const eg_step *step, const eg_block *block) {

@@ -6,7 +6,7 @@
 enum { OVER_UTTERANCE, OVER_SPEAKER };
 
 eg_moments *eg_moments_new(size_t cols) {
-    eg_moments *moments = eg_object_new(sizeof *moments + 2 * cols * sizeof(double), NULL);
+    eg_moments *moments = eg_object_new(sizeof *moments + 2 * cols * sizeof(double), nullptr);
     double *values = (double *)(moments + 1);
     *moments = (eg_moments){cols, 0, values, values + cols};
     return moments;
@@ -44,14 +44,14 @@ static range loudness_range(const eg_matrix *frames, const eg_step_params *param
     size_t count = 0;
     for (size_t t = 0; t < frames->rows; t++)
         if (!is_skipped(frames, t, params)) sorted[count++] = loudness(frames, t);
-    if (count == 0) return (range){0};
+    if (count == 0) return (range){};
     qsort(sorted, count, sizeof *sorted, compare_floats);
     return (range){sorted[count / 10], sorted[count - 1 - count / 50] - sorted[count / 10]};
 }
 
 /* With params->ratio, the weight rises from 0 to 1 over a fifth of the range, around that part of it. */
 void eg_moments_accumulate(eg_moments *moments, const eg_matrix *frames, const eg_step_params *params) {
-    const range levels = params->ratio > 0 ? loudness_range(frames, params) : (range){0};
+    const range levels = params->ratio > 0 ? loudness_range(frames, params) : (range){};
     for (size_t t = 0; t < frames->rows; t++) {
         if (is_skipped(frames, t, params)) continue;
         const double share = levels.width > 0 ? (loudness(frames, t) - levels.low) / levels.width : INFINITY;
@@ -97,7 +97,7 @@ static void normalise(const eg_step *step, const eg_moments *moments, const floa
     }
 }
 
-static bool prepare_meansub(eg_step *step, G_GNUC_UNUSED GError **err) {
+static bool prepare_meansub(eg_step *step, [[maybe_unused]] GError **err) {
     if (step->params.over == OVER_UTTERANCE) step->reads = 0;
     step->scratch = 2 * step->out.cols;
     return true;
@@ -107,18 +107,18 @@ static void meansub_by_speaker(const eg_step *step, const eg_block *block) {
     normalise(step, block->moments, block->in[0], block->count, block->scratch, block->out);
 }
 
-static eg_matrix *meansub(const eg_step *step, const eg_matrix *in, G_GNUC_UNUSED const eg_run *run, GError **err) {
+static eg_matrix *meansub(const eg_step *step, const eg_matrix *in, [[maybe_unused]] const eg_run *run, GError **err) {
     eg_matrix *out = eg_matrix_new(in->rows, in->cols, err);
     if (!out || in->rows == 0) return out;
     eg_auto eg_moments *moments = eg_moments_new(in->cols);
     eg_moments_accumulate(moments, in, &step->params);
-    if (moments->frames == 0) eg_moments_accumulate(moments, in, &(eg_step_params){0});
+    if (moments->frames == 0) eg_moments_accumulate(moments, in, &(eg_step_params){});
     g_autofree float *scratch = g_new(float, step->scratch);
     normalise(step, moments, in->data, in->rows, scratch, out->data);
     return out;
 }
 
-static eg_matrix *maxsub(G_GNUC_UNUSED const eg_step *step, const eg_matrix *in, G_GNUC_UNUSED const eg_run *run,
+static eg_matrix *maxsub([[maybe_unused]] const eg_step *step, const eg_matrix *in, [[maybe_unused]] const eg_run *run,
                          GError **err) {
     eg_matrix *out = eg_matrix_new(in->rows, in->cols, err);
     for (size_t i = 0; out && i < in->cols; i++) {
@@ -143,4 +143,4 @@ const eg_step_type eg_mean_steps[] = {
                   {"-skipRepeats", EG_BOOL, PARAM(skip_repeats),
                    .doc = "leave runs of identical frames, which digital silence gives, out of the statistics"}),
      .reads = EG_READS_MOMENTS, .prepare = prepare_meansub, meansub_by_speaker, meansub},
-    {0}};
+    {}};

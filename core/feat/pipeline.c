@@ -80,8 +80,8 @@ static eg_node prepare(const eg_pipeline *pipeline, const eg_node *model, eg_nam
                     g_memdup2(model->sources, model->source_count * sizeof *model->sources), model->source_count};
     node.params.text = g_strdup(model->params.text);
     g_autofree eg_form *forms = g_new(eg_form, node.source_count + 1);
-    g_autoptr(GString) source_keys = g_string_new(NULL);
-    g_autoptr(GString) source_spaces = g_string_new(NULL);
+    g_autoptr(GString) source_keys = g_string_new(nullptr);
+    g_autoptr(GString) source_spaces = g_string_new(nullptr);
     for (size_t i = 0; i < node.source_count; i++) {
         g_assert(pipeline->nodes && node.sources[i] < pipeline->count);
         const eg_node *source = &pipeline->nodes[node.sources[i]];
@@ -91,7 +91,7 @@ static eg_node prepare(const eg_pipeline *pipeline, const eg_node *model, eg_nam
         node.depends |= source->depends;
         if (source->problem && !node.problem) node.problem = g_error_copy(source->problem);
     }
-    const eg_matrix *matrix = node.type->takes_matrix ? g_hash_table_lookup(matrices, node.params.text) : NULL;
+    const eg_matrix *matrix = node.type->takes_matrix ? g_hash_table_lookup(matrices, node.params.text) : nullptr;
     if (!node.problem && node.type->takes_matrix && !matrix)
         g_set_error(&node.problem, EG_ERROR, EG_ESTATE,
                     "%s needs the matrix \"%s\", which is not set; the FeatureSet's method \"matrix\" sets it",
@@ -111,7 +111,7 @@ static eg_node prepare(const eg_pipeline *pipeline, const eg_node *model, eg_nam
 const eg_node *eg_pipeline_find(const eg_pipeline *pipeline, const char *name) {
     for (size_t i = pipeline->count; i-- > 0;)
         if (strcmp(pipeline->nodes[i].name, name) == 0) return &pipeline->nodes[i];
-    return NULL;
+    return nullptr;
 }
 
 static const eg_node *find_or_fail(const eg_pipeline *pipeline, const char *name, GError **err) {
@@ -120,19 +120,20 @@ static const eg_node *find_or_fail(const eg_pipeline *pipeline, const char *name
     eg_auto eg_symbols *names = eg_symbols_new();
     for (size_t i = 0; i < pipeline->count; i++) eg_symbols_add(names, pipeline->nodes[i].name);
     eg_symbols_need(names, name, "feature", err);
-    return NULL;
+    return nullptr;
 }
 
 const eg_node *eg_pipeline_need(const eg_pipeline *pipeline, const char *name, GError **err) {
-    const eg_node *node = eg_pipeline_check(pipeline, err) ? find_or_fail(pipeline, name, err) : NULL;
-    if (node && node->problem) return g_propagate_error(err, g_error_copy(node->problem)), NULL;
+    const eg_node *node = eg_pipeline_check(pipeline, err) ? find_or_fail(pipeline, name, err) : nullptr;
+    if (node && node->problem) return g_propagate_error(err, g_error_copy(node->problem)), nullptr;
     return node;
 }
 
 const eg_node *eg_pipeline_reader(const eg_pipeline *pipeline, eg_speaker_part part, GError **err) {
     for (const eg_node *node = pipeline->nodes; node < pipeline->nodes + pipeline->count; node++) {
         if (eg_node_reads(node, part)) return node;
-        if (node->problem && node->type->reads & part) return g_propagate_error(err, g_error_copy(node->problem)), NULL;
+        if (node->problem && node->type->reads & part)
+            return g_propagate_error(err, g_error_copy(node->problem)), nullptr;
     }
     return eg_fail_null(err, EG_ESTATE, "the feature description has no step such as \"$fes %s\"; egret::%s adds it",
                         part == EG_READS_FSA ? "FSA FEAT FEAT" : "VTLN FFT FFT speaker",
@@ -141,7 +142,7 @@ const eg_node *eg_pipeline_reader(const eg_pipeline *pipeline, eg_speaker_part p
 
 const eg_node *eg_pipeline_before_fsa(const eg_pipeline *pipeline, GError **err) {
     const eg_node *node = eg_pipeline_reader(pipeline, EG_READS_FSA, err);
-    return node ? &pipeline->nodes[*node->sources] : NULL;
+    return node ? &pipeline->nodes[*node->sources] : nullptr;
 }
 
 /* A speaker has one matrix, which comes after the means; and what it is estimated on keeps a name. */
@@ -163,10 +164,10 @@ static void uncover_source(eg_pipeline *pipeline, const eg_node *node) {
     eg_node *source = &pipeline->nodes[*node->sources];
     if (strcmp(source->name, node->name) != 0) return;
     g_free(source->name);
-    source->name = g_strconcat(node->name, "_RAW", NULL);
+    source->name = g_strconcat(node->name, "_RAW", nullptr);
     while (eg_pipeline_find(pipeline, source->name) != source) {
         g_autofree char *taken = source->name;
-        source->name = g_strconcat(taken, "_", NULL);
+        source->name = g_strconcat(taken, "_", nullptr);
     }
 }
 
@@ -187,7 +188,7 @@ bool eg_pipeline_add(eg_pipeline *pipeline, const eg_step_type *type, const eg_s
         const eg_node *source = find_or_fail(pipeline, sources[i], err);
         if (!source) return false;
         numbers[i] = (size_t)(source - pipeline->nodes);
-        can_wait |= source->problem != NULL;
+        can_wait |= source->problem != nullptr;
     }
     eg_node node = prepare(pipeline, &(eg_node){(char *)name, type, *params, numbers, count}, matrices);
     if (!node.step && !can_wait) {
@@ -202,7 +203,7 @@ bool eg_pipeline_add(eg_pipeline *pipeline, const eg_step_type *type, const eg_s
 
 eg_pipeline *eg_pipeline_with(const eg_pipeline *pipeline, eg_named_matrices *matrices) {
     eg_pipeline *copy = eg_pipeline_new(pipeline->script, pipeline->trusted);
-    copy->problem = pipeline->problem ? g_error_copy(pipeline->problem) : NULL;
+    copy->problem = pipeline->problem ? g_error_copy(pipeline->problem) : nullptr;
     for (size_t i = 0; i < pipeline->count; i++) {
         const eg_node node = prepare(copy, &pipeline->nodes[i], matrices);
         append(copy, &node);

@@ -8,11 +8,11 @@
 
 typedef struct {
     char *name;
-    const eg_step_type *type; /* NULL: an input that the caller gives */
+    const eg_step_type *type; /* null: an input that the caller gives */
     eg_step_params params;
     size_t *sources, source_count; /* numbers of earlier nodes */
     char *key;                     /* equal in any two nodes, of any pipelines, that compute the same thing */
-    eg_step *step;                 /* NULL while a matrix is missing or does not fit, here or in a source */
+    eg_step *step;                 /* null while a matrix is missing or does not fit, here or in a source */
     GError *problem;               /* and then this says so */
     eg_form form;
     char *space;      /* the key that it would have without the steps of a speaker's warp and FSA matrix */
@@ -28,7 +28,7 @@ typedef struct {
     size_t count;
     char *script;    /* that recorded it */
     bool trusted;    /* the script may use steps that run Tcl */
-    GError *problem; /* why the script could not be recorded in advance, or NULL */
+    GError *problem; /* why the script could not be recorded in advance, or null */
 } eg_pipeline;
 
 /* Named matrices: a GHashTable from names to eg_matrix objects that are never edited. */
@@ -37,14 +37,14 @@ typedef GHashTable eg_named_matrices;
 eg_pipeline *eg_pipeline_new(const char *script, bool trusted);
 void eg_pipeline_add_input(eg_pipeline *pipeline, const char *name, const eg_form *form);
 
-/* `sources` ends in NULL. A name may be used again; it then means the latest node. */
+/* `sources` ends in null. A name may be used again; it then means the latest node. */
 bool eg_pipeline_add(eg_pipeline *pipeline, const eg_step_type *type, const eg_step_params *params, const char *name,
                      const char *const *sources, eg_named_matrices *matrices, GError **err);
 
 /* The same steps with other matrices. */
 eg_pipeline *eg_pipeline_with(const eg_pipeline *pipeline, eg_named_matrices *matrices);
 
-const eg_node *eg_pipeline_find(const eg_pipeline *pipeline, const char *name);               /* NULL if absent */
+const eg_node *eg_pipeline_find(const eg_pipeline *pipeline, const char *name);               /* null if absent */
 const eg_node *eg_pipeline_need(const eg_pipeline *pipeline, const char *name, GError **err); /* one that can run */
 
 /* The first step that reads the speaker's warp or FSA matrix. If there is none, the error says how to add it. */
@@ -61,14 +61,14 @@ typedef struct {
     const char *path;
     eg_time from, to;
     int channel;
-    const eg_matrix *samples; /* if not NULL, all of the audio, which `path` only names */
+    const eg_matrix *samples; /* if not null, all of the audio, which `path` only names */
     int rate;                 /* of those */
 } eg_recording;
 
 typedef enum { EG_UNWANTED, EG_WANTED, EG_WANTED_IF_SMALL } eg_want;
 
 typedef struct {
-    eg_matrix given; /* borrowed rows that stand for the node's result, unless `data` is NULL */
+    eg_matrix given; /* borrowed rows that stand for the node's result, unless `data` is null */
     eg_want want;
     eg_matrix *result; /* owned by the job, and shared with nothing */
 } eg_slot;
@@ -87,7 +87,7 @@ typedef struct {
 
 eg_job *eg_job_new(const eg_pipeline *pipeline);
 
-/* Asks for the features `names`, which ends in NULL; and borrows one of them afterwards. */
+/* Asks for the features `names`, which ends in null; and borrows one of them afterwards. */
 bool eg_job_want(eg_job *job, const eg_pipeline *pipeline, const char *const *names, GError **err);
 eg_matrix *eg_job_result(const eg_job *job, const eg_pipeline *pipeline, const char *name);
 

@@ -26,7 +26,7 @@ typedef enum { EG_READS_MOMENTS = 1, EG_READS_WARP = 2, EG_READS_FSA = 4, EG_REA
 #define EG_MOST_WARP 2.0
 enum { EG_WIDEST_FSA = 4096 };
 
-/* Borrowed. A part that is absent is neutral, and a NULL state has no parts: the utterance is its own speaker. */
+/* Borrowed. A part that is absent is neutral, and a null state has no parts: the utterance is its own speaker. */
 typedef struct {
     /* By step number: the moments of that step's source over the speaker's speech, under this warp. */
     const eg_moments *const *moments;

@@ -9,7 +9,7 @@ void eg_speakers_write(const eg_feature_set *set, eg_speaker_scope scope, eg_wri
     const eg_speaker_table *table = set->speakers;
     g_autoptr(GPtrArray) names = eg_speaker_names(set, scope);
     bool has_matrices = false;
-    for (size_t i = 0; i < names->len; i++) has_matrices |= eg_speaker_get(set, scope, names->pdata[i]).fsa != NULL;
+    for (size_t i = 0; i < names->len; i++) has_matrices |= eg_speaker_get(set, scope, names->pdata[i]).fsa != nullptr;
     eg_write_string(writer, has_matrices ? table->fsa_space : "");
     eg_write_size(writer, names->len);
     for (size_t i = 0; i < names->len; i++) {
@@ -62,10 +62,10 @@ eg_speaker_table *eg_speakers_read(eg_reader *reader, eg_speaker_scope scope, GE
     const char *space = eg_read_string(reader);
     if (*space) table->fsa_space = g_strdup(space);
     for (size_t left = eg_read_size(reader); left > 0; left--)
-        if (!read_values(reader, table, scope, err)) return NULL;
+        if (!read_values(reader, table, scope, err)) return nullptr;
     for (size_t left = eg_read_size(reader); left > 0; left--)
-        if (!read_means(reader, table, err)) return NULL;
-    return eg_reader_check(reader, true, err) ? g_steal_pointer(&table) : NULL;
+        if (!read_means(reader, table, err)) return nullptr;
+    return eg_reader_check(reader, true, err) ? g_steal_pointer(&table) : nullptr;
 }
 
 bool eg_speakers_save(const eg_feature_set *set, eg_speaker_scope scope, const char *path, GError **err) {
@@ -76,7 +76,7 @@ bool eg_speakers_save(const eg_feature_set *set, eg_speaker_scope scope, const c
 
 bool eg_speakers_load(eg_feature_set *set, eg_speaker_scope scope, const char *path, GError **err) {
     eg_auto eg_reader *reader = eg_reader_open(path, KIND, FORMAT_VERSION, err);
-    eg_auto eg_speaker_table *loaded = reader ? eg_speakers_read(reader, scope, err) : NULL;
+    eg_auto eg_speaker_table *loaded = reader ? eg_speakers_read(reader, scope, err) : nullptr;
     if (!loaded) return false;
     if (loaded->fsa_space) {
         const eg_node *source = eg_pipeline_before_fsa(set->pipeline, err);

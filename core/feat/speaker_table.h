@@ -11,7 +11,7 @@ typedef enum { EG_OWN_VALUES, EG_STARTING_VALUES } eg_speaker_scope;
 
 typedef struct {
     double warp;    /* 0: none */
-    eg_matrix *fsa; /* or NULL; never edited */
+    eg_matrix *fsa; /* or null; never edited */
 } eg_speaker_values;
 
 /* A FeatureSet's `speakers`. It is changed only by the functions here. */
@@ -27,11 +27,11 @@ eg_speaker_table *eg_speaker_table_new(void);
 eg_speaker_values eg_speaker_get(const eg_feature_set *set, eg_speaker_scope scope, const char *name);
 GPtrArray *eg_speaker_names(const eg_feature_set *set, eg_speaker_scope scope); /* sorted and borrowed */
 
-/* The warp and matrix in force for a speaker, borrowed. `name` and `gender` may be NULL. */
+/* The warp and matrix in force for a speaker, borrowed. `name` and `gender` may be null. */
 eg_speaker_state eg_speaker_resolve(const eg_feature_set *set, const char *name, const char *gender);
 eg_speaker_state eg_speaker_current(const eg_feature_set *set);
 
-/* Makes a speaker the current one; `gender` may be NULL. */
+/* Makes a speaker the current one; `gender` may be null. */
 void eg_speaker_select(eg_feature_set *set, const char *name, const char *gender);
 
 /* These need the description to have the step. A warp of 0, or no matrix, removes the value. The matrix is copied; it
@@ -40,10 +40,10 @@ bool eg_speaker_put_warp(eg_feature_set *set, eg_speaker_scope scope, const char
 bool eg_speaker_put_fsa(eg_feature_set *set, eg_speaker_scope scope, const char *name, const eg_matrix *fsa,
                         GError **err);
 
-/* Removes `parts` (eg_speaker_part bits) of one name, or of all if it is NULL. */
+/* Removes `parts` (eg_speaker_part bits) of one name, or of all if it is null. */
 void eg_speaker_clear(eg_feature_set *set, eg_speaker_scope scope, const char *name, unsigned parts);
 
-/* The starting moments for the meansub step `node`; NULL if there are none for its source as that is now. */
+/* The starting moments for the meansub step `node`; null if there are none for its source as that is now. */
 const eg_moments *eg_speaker_starting_means(const eg_feature_set *set, const eg_node *node);
 void eg_speaker_put_starting_means(eg_feature_set *set, const eg_node *node, const eg_moments *moments);
 

@@ -8,10 +8,10 @@ enum { BANDS = 16, LOWEST_RATE = 4000, LOWEST_HZ = 100, HIGHEST_HZ = 6000, HANN 
 /* In frames: those in one level; in a floor; in the first floor; and what the first and the latest m count for. */
 enum { SMOOTHED = 8, FLOOR_SPAN = 150, FIRST_SPAN = 80, PRIOR_WEIGHT = 30, MOST_WEIGHT = 300 };
 enum { FADING = 1000 }; /* frames */
-#define WINDOW_SECONDS 0.032
-#define DEVIATIONS 2.2F    /* from the floor of noise to its mean */
-#define WARY_EXCESS 0.9F   /* about 4 dB, as for a rough engine */
-#define LEAST_EXCESS 0.25F /* about 1 dB: keeps a pure hum from making every ripple count */
+static constexpr double WINDOW_SECONDS = 0.032;
+static constexpr float DEVIATIONS = 2.2F;    /* from the floor of noise to its mean */
+static constexpr float WARY_EXCESS = 0.9F;   /* about 4 dB, as for a rough engine */
+static constexpr float LEAST_EXCESS = 0.25F; /* about 1 dB: keeps a pure hum from making every ripple count */
 
 typedef struct {
     float level[BANDS], floor[BANDS];
@@ -60,7 +60,7 @@ eg_speech_meter *eg_speech_meter_new(int rate, double seconds, GError **err) {
     if (!filters || !(meter->filters = eg_linear_map_new(filters, err)) ||
         !(meter->scratch = eg_alloc(eg_analyser_scratch(meter->analyser), sizeof(float), err)) ||
         !(meter->ring = eg_alloc(meter->capacity, sizeof *meter->ring, err)))
-        return NULL;
+        return nullptr;
     for (size_t band = 0; band < BANDS; band++) meter->excess[band] = WARY_EXCESS;
     return eg_ref(meter);
 }
@@ -144,7 +144,7 @@ float eg_speech_meter_score(const eg_speech_meter *meter, size_t frame) {
 }
 
 float eg_speech_meter_hindsight(const eg_speech_meter *meter, size_t frame) {
-    float highest[BANDS] = {0};
+    float highest[BANDS] = {};
     for (size_t later = frame; later < MIN(frame + FLOOR_SPAN, meter->frames); later++) {
         const float *floor = floor_at(meter, later);
         for (size_t band = 0; band < BANDS; band++) highest[band] = MAX(highest[band], floor[band]);

@@ -13,10 +13,10 @@ static eg_job *job_after(const eg_pipeline *pipeline, const eg_job *stage) {
 
 static bool run_for(const eg_pipeline *pipeline, eg_job *job, const GPtrArray *moments, const eg_matrix *fsa,
                     const eg_run *run, GError **err) {
-    const eg_speaker_state state = {moments ? (const eg_moments *const *)moments->pdata : NULL, job->warp, fsa};
+    const eg_speaker_state state = {moments ? (const eg_moments *const *)moments->pdata : nullptr, job->warp, fsa};
     job->speaker = &state;
     const bool ok = eg_pipeline_run(pipeline, job, run, err);
-    job->speaker = NULL;
+    job->speaker = nullptr;
     return ok;
 }
 
@@ -33,7 +33,7 @@ static eg_job *run_stage(const eg_pipeline *pipeline, eg_job *job, unsigned part
         for (const size_t *source = node->sources; source < node->sources + node->source_count; source++)
             if (node->step && node->depends & ~parts && !(pipeline->nodes[*source].depends & ~parts))
                 job->slots[*source].want = EG_WANTED;
-    return run_for(pipeline, job, NULL, NULL, run, err) ? eg_ref(job) : NULL;
+    return run_for(pipeline, job, nullptr, nullptr, run, err) ? eg_ref(job) : nullptr;
 }
 
 /* Whether the start of a recording gives the start of its features. */
@@ -86,7 +86,7 @@ bool eg_stage_measure(const eg_pipeline *pipeline, const eg_job *cepstra, GPtrAr
         eg_auto eg_job *job = job_after(pipeline, cepstra);
         eg_slot *source = &job->slots[*node->sources];
         source->want = EG_WANTED;
-        if (!source->given.data && !run_for(pipeline, job, moments, NULL, run, err)) return false;
+        if (!source->given.data && !run_for(pipeline, job, moments, nullptr, run, err)) return false;
         eg_auto eg_moments *own = eg_moments_new(node->form.cols);
         eg_moments_accumulate(own, source->result ? source->result : &source->given, &node->params);
         eg_speaker_moments_add(moments, i, own, own->frames);
@@ -97,7 +97,7 @@ bool eg_stage_measure(const eg_pipeline *pipeline, const eg_job *cepstra, GPtrAr
 GPtrArray *eg_stage_finish(const eg_pipeline *pipeline, const eg_job *cepstra, const GPtrArray *moments,
                            const eg_matrix *fsa, const char *const *names, const eg_run *run, GError **err) {
     eg_auto eg_job *job = job_after(pipeline, cepstra);
-    if (!eg_job_want(job, pipeline, names, err) || !run_for(pipeline, job, moments, fsa, run, err)) return NULL;
+    if (!eg_job_want(job, pipeline, names, err) || !run_for(pipeline, job, moments, fsa, run, err)) return nullptr;
     GPtrArray *features = g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref);
     for (; *names; names++) g_ptr_array_add(features, eg_ref(eg_job_result(job, pipeline, *names)));
     return features;

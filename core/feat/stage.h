@@ -14,7 +14,7 @@ eg_job *eg_stage_warp(const eg_pipeline *pipeline, const eg_job *spectra, double
 eg_job *eg_stage_cepstra(const eg_pipeline *pipeline, const eg_recording *recording, double warp, const eg_run *run,
                          GError **err);
 
-/* A speaker's moments by step number, as eg_speaker_state takes them. Each is NULL until it has frames. */
+/* A speaker's moments by step number, as eg_speaker_state takes them. Each is null until it has frames. */
 GPtrArray *eg_speaker_moments_new(const eg_pipeline *pipeline);
 void eg_speaker_moments_add(GPtrArray *moments, size_t step, const eg_moments *more, double as_frames);
 
@@ -22,6 +22,6 @@ void eg_speaker_moments_add(GPtrArray *moments, size_t step, const eg_moments *m
 bool eg_stage_measure(const eg_pipeline *pipeline, const eg_job *cepstra, GPtrArray *moments, const eg_run *run,
                       GError **err);
 
-/* A matrix for each of `names`, which ends in NULL, from the second stage. `fsa` may be NULL. */
+/* A matrix for each of `names`, which ends in null, from the second stage. `fsa` may be null. */
 GPtrArray *eg_stage_finish(const eg_pipeline *pipeline, const eg_job *cepstra, const GPtrArray *moments,
                            const eg_matrix *fsa, const char *const *names, const eg_run *run, GError **err);

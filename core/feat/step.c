@@ -7,7 +7,7 @@ const eg_step_type *eg_step_type_at(size_t index) {
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         for (const eg_step_type *type = tables[i]; type->name; type++)
             if (index-- == 0) return type;
-    return NULL;
+    return nullptr;
 }
 
 static void clear_step(void *object) {
@@ -22,14 +22,14 @@ eg_step *eg_step_new(const eg_step_type *type, const eg_step_params *params, con
                      const eg_matrix *matrix, GError **err) {
     if ((type->args && !eg_check_options(type->args, params, err)) ||
         (type->opts && !eg_check_options(type->opts, params, err)))
-        return NULL;
+        return nullptr;
     eg_auto eg_step *step = eg_object_new(sizeof *step, clear_step);
     *step =
         (eg_step){type,     *params,           eg_ref(matrix),      count, g_memdup2(sources, count * sizeof *sources),
                   .hop = 1, .limit = SIZE_MAX, .reads = type->reads};
     step->params.text = g_strdup(params->text);
     if (count > 0) step->out = sources[0];
-    if (type->prepare && !type->prepare(step, err)) return NULL;
+    if (type->prepare && !type->prepare(step, err)) return nullptr;
     if (step->out.cols == 0 || step->out.cols > EG_WIDEST)
         return eg_fail_null(err, EG_ESHAPE, "a frame must have from 1 to %d coefficients, and these would have %zu",
                             EG_WIDEST, step->out.cols);

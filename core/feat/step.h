@@ -41,13 +41,13 @@ typedef struct {
     float *scratch;
     const eg_moments *moments; /* the speaker's, if the step reads them and they are known */
     const eg_kernels *kernels;
-    const eg_speaker_state *speaker; /* may be NULL */
+    const eg_speaker_state *speaker; /* may be null */
 } eg_block;
 
 enum { EG_ANY_SOURCES = -1 };
 
 typedef struct {
-    const char *name; /* NULL ends a table */
+    const char *name; /* null ends a table */
     const char *doc, *example;
     int sources;
     const eg_opt *args; /* those after the destination and the source */
@@ -85,7 +85,7 @@ struct eg_step {
     void *tables;   /* an object */
 };
 
-/* The built-in kinds, in the order of the manual; NULL past the last. */
+/* The built-in kinds, in the order of the manual; null past the last. */
 const eg_step_type *eg_step_type_at(size_t index);
 
 /* The utterance's audio: the one kind with no source. */

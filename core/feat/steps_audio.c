@@ -31,7 +31,7 @@ static eg_matrix *resample(const eg_step *step, const eg_matrix *in, const eg_ru
     return eg_resample(in, step->in->rate, step->out.rate, run, err);
 }
 
-static bool prepare_preemphasis(eg_step *step, G_GNUC_UNUSED GError **err) {
+static bool prepare_preemphasis(eg_step *step, [[maybe_unused]] GError **err) {
     step->behind = 1;
     return true;
 }
@@ -213,4 +213,4 @@ const eg_step_type eg_audio_steps[] = {
      {TEN_MS},
      .prepare = eg_prepare_windows,
      zero_crossings},
-    {0}};
+    {}};

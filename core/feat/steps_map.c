@@ -88,4 +88,4 @@ const eg_step_type eg_map_steps[] = {
      .takes_matrix = true,
      .prepare = prepare_map,
      map},
-    {0}};
+    {}};

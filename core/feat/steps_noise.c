@@ -6,9 +6,9 @@
 enum { WIENER, SUBTRACT };
 enum { MASK_TILE = 256 };
 
-#define LEVEL_SECONDS 0.04 /* a level is the mean power over this long on both sides of a frame */
-#define QUIET 6.0F         /* a level up to this many times the lowest one nearby is noise */
-#define TINY 1e-20F        /* keeps sums from becoming subnormal, and digital silence from dividing by zero */
+static constexpr double LEVEL_SECONDS = 0.04; /* a level is the mean power over this long on both sides of a frame */
+static constexpr float QUIET = 6.0F;          /* a level up to this many times the lowest one nearby is noise */
+static constexpr float TINY = 1e-20F;         /* keeps sums from becoming subnormal, and divisors from being 0 */
 
 static size_t frames_in(const eg_step *step, eg_time time) {
     return (size_t)CLAMP(eg_time_units(time, 1 / step->in->shift) + 0.5, 1, 1e9);
@@ -66,9 +66,9 @@ static void blur(eg_matrix *m, float decay) {
 static eg_matrix *estimate_noise(const eg_step *step, const eg_matrix *power, GError **err) {
     const size_t block = frames_in(step, step->params.window), size = power->rows * power->cols;
     eg_auto eg_matrix *marks = eg_matrix_new(power->rows, power->cols, err);
-    eg_auto eg_matrix *lowest = marks ? eg_matrix_new((power->rows - 1) / block + 1, power->cols, err) : NULL;
-    eg_matrix *noise = lowest ? eg_matrix_new(power->rows, power->cols, err) : NULL;
-    if (!noise) return NULL;
+    eg_auto eg_matrix *lowest = marks ? eg_matrix_new((power->rows - 1) / block + 1, power->cols, err) : nullptr;
+    eg_matrix *noise = lowest ? eg_matrix_new(power->rows, power->cols, err) : nullptr;
+    if (!noise) return nullptr;
     measure_levels(power, frames_in(step, (eg_time){LEVEL_SECONDS, true}), marks);
     mark_noise(marks, block, lowest);
 #pragma omp simd
@@ -86,7 +86,7 @@ static bool prepare_denoise(eg_step *step, GError **err) {
            eg_fail(err, EG_ETYPE, "the source must hold powers, as spectrum and melscale make, but it holds samples");
 }
 
-static eg_matrix *denoise(const eg_step *step, const eg_matrix *in, G_GNUC_UNUSED const eg_run *run, GError **err) {
+static eg_matrix *denoise(const eg_step *step, const eg_matrix *in, [[maybe_unused]] const eg_run *run, GError **err) {
     const size_t size = in->rows * in->cols;
     if (size == 0) return eg_matrix_new(0, in->cols, err);
     int negative = 0;
@@ -94,7 +94,7 @@ static eg_matrix *denoise(const eg_step *step, const eg_matrix *in, G_GNUC_UNUSE
     for (size_t i = 0; i < size; i++) negative |= in->data[i] < 0;
     if (negative) return eg_fail_null(err, EG_EARG, "the source must hold powers, but it has negative values");
     eg_matrix *out = estimate_noise(step, in, err);
-    if (!out) return NULL;
+    if (!out) return nullptr;
     const float excess = (float)step->params.a, floor = (float)step->params.floor;
     const bool filters = step->params.shape == WIENER;
 #pragma omp simd
@@ -106,7 +106,7 @@ static eg_matrix *denoise(const eg_step *step, const eg_matrix *in, G_GNUC_UNUSE
     return out;
 }
 
-static bool prepare_mask(eg_step *step, G_GNUC_UNUSED GError **err) {
+static bool prepare_mask(eg_step *step, [[maybe_unused]] GError **err) {
     step->scratch = (size_t)3 * MASK_TILE;
     return true;
 }
@@ -144,4 +144,4 @@ const eg_step_type eg_noise_steps[] = {
      "fs mask MASKED LEVELLED -2.3", 1,
      ROWS({"level", EG_REAL, PARAM(a), -1000, 1000, "a natural logarithm; -2.3 is 10 dB below 0"}),
      .prepare = prepare_mask, mask},
-    {0}};
+    {}};

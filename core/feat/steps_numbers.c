@@ -145,4 +145,4 @@ const eg_step_type eg_number_steps[] = {
      ROWS({"first", EG_INT, PARAM(first), 0, EG_WIDEST, "the first to keep, from 0"},
           {"last", EG_INT, PARAM(last), 0, EG_WIDEST, "the last to keep"}),
      .prepare = prepare_split, split},
-    {0}};
+    {}};

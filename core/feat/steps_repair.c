@@ -44,7 +44,7 @@ static eg_matrix *dropouts(const eg_step *step, const eg_matrix *in, const eg_ru
     const eg_dropout_opts opts = {samples_in(step, params->delta), samples_in(step, params->to), params->ratio,
                                   params->a, params->m};
     g_autoptr(GArray) found = eg_find_dropouts(in, &opts, run, err);
-    eg_matrix *marks = found ? eg_matrix_new(frames, MARKS, err) : NULL;
+    eg_matrix *marks = found ? eg_matrix_new(frames, MARKS, err) : nullptr;
     if (marks) mark(step, found, marks);
     return marks;
 }
@@ -54,7 +54,7 @@ const char *eg_cutting_warning(const eg_pipeline *pipeline) {
         if (node->type && node->type->run_whole == dropouts && node->params.centred)
             return "lost frames are cut out, so times after a dropout are earlier than in the audio; "
                    "frame repair without -cut keeps them true";
-    return NULL;
+    return nullptr;
 }
 
 static bool prepare_repair(eg_step *step, GError **err) {
@@ -75,7 +75,7 @@ static void interpolate(eg_matrix *frames, size_t first, size_t end) {
     }
 }
 
-static eg_matrix *repair(const eg_step *step, const eg_matrix *in, G_GNUC_UNUSED const eg_run *run, GError **err) {
+static eg_matrix *repair(const eg_step *step, const eg_matrix *in, [[maybe_unused]] const eg_run *run, GError **err) {
     const size_t cols = step->out.cols;
     size_t kept = 0;
     for (size_t t = 0; t < in->rows; t++) {
@@ -120,4 +120,4 @@ const eg_step_type eg_repair_steps[] = {
      .run_whole = dropouts},
     {"repair", "Cut and interpolate frames as their last two coefficients, the marks from dropouts, say.",
      "fs merge MARKED LOGMEL DROPOUTS; fs repair WHOLE MARKED", 1, .prepare = prepare_repair, .run_whole = repair},
-    {0}};
+    {}};

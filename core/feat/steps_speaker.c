@@ -66,7 +66,7 @@ static bool prepare_fsa(eg_step *step, GError **err) {
 }
 
 static void fsa(const eg_step *step, const eg_block *block) {
-    const eg_matrix *matrix = block->speaker ? block->speaker->fsa : NULL;
+    const eg_matrix *matrix = block->speaker ? block->speaker->fsa : nullptr;
     if (!matrix) return pass_through(step, block);
     const size_t dim = step->out.cols, stride = eg_padded(dim);
     float *columns = block->scratch, *bias = columns + dim * stride, *tile = bias + stride;
@@ -99,4 +99,4 @@ const eg_step_type eg_speaker_steps[] = {
      "Each frame x becomes A x + b, by the speaker's matrix; with none it stays. In a description, a result that takes "
      "its source's name leaves the source as NAME_RAW.",
      "fs FSA FEAT LDA", 1, .reads = EG_READS_FSA, .prepare = prepare_fsa, fsa},
-    {0}};
+    {}};

@@ -16,7 +16,7 @@ static double unscaled(double hertz) { return hertz; }
 static eg_matrix *triangles(const eg_form *spectrum, const double *edges, size_t count, double (*scale)(double),
                             GError **err) {
     eg_auto eg_matrix *filters = eg_weights_new(count, spectrum->cols, err);
-    if (!filters) return NULL;
+    if (!filters) return nullptr;
     g_autofree double *bins = g_new(double, spectrum->cols);
     for (size_t k = 0; k < spectrum->cols; k++)
         bins[k] = scale(spectrum->rate / 2 * (double)k / (double)(spectrum->cols - 1));
@@ -97,7 +97,7 @@ static bool prepare_plp(eg_step *step, GError **err) {
     if (params->order > params->bands)
         return eg_fail(err, EG_EARG, "-order %d needs at least as many bands, and -melN is %d", params->order,
                        params->bands);
-    eg_auto eg_matrix *filters = eg_need_kind(step, EG_SPECTRUM, err) ? eg_mel_filters(step->in, params, err) : NULL;
+    eg_auto eg_matrix *filters = eg_need_kind(step, EG_SPECTRUM, err) ? eg_mel_filters(step->in, params, err) : nullptr;
     if (!filters) return false;
     const size_t bands = filters->rows, lags = (size_t)params->order + 1;
     plp_tables *tables = step->tables = eg_object_new(sizeof *tables, clear_plp_tables);
@@ -140,7 +140,7 @@ static double predictor(const double *r, size_t order, double *a) {
 static void plp_frame(const eg_step *step, const float *loudness, float *cepstra) {
     const plp_tables *tables = step->tables;
     const size_t bands = (size_t)step->params.bands, order = (size_t)step->params.order;
-    double r[HIGHEST_ORDER + 1] = {0}, a[HIGHEST_ORDER + 1] = {0}, c[HIGHEST_ORDER + 1];
+    double r[HIGHEST_ORDER + 1] = {}, a[HIGHEST_ORDER + 1] = {}, c[HIGHEST_ORDER + 1];
     for (size_t lag = 0; lag <= order; lag++)
         for (size_t i = 0; i < bands; i++) r[lag] += tables->cosines[lag * bands + i] * loudness[i];
     cepstra[0] = (float)log(predictor(r, order, a));
@@ -174,7 +174,7 @@ static void suppress(const eg_step *step, const eg_block *block) {
     const size_t bands = step->out.cols;
     for (size_t t = 0; t < block->count; t++)
         eg_suppress_frame(bands, block->in[0] + t * bands, block->first + t == 0, block->scratch,
-                         block->out + t * bands);
+                          block->out + t * bands);
 }
 
 const eg_step_type eg_spectrum_steps[] = {
@@ -201,4 +201,4 @@ const eg_step_type eg_spectrum_steps[] = {
      plp},
     {"suppress", "Suppress slowly changing noise in the energies of bands, as CMU Sphinx does. It comes before log.",
      "fs suppress CLEAN MEL", 1, .prepare = prepare_suppress, suppress},
-    {0}};
+    {}};

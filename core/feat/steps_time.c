@@ -26,7 +26,7 @@ static void delta(const eg_step *step, const eg_block *block) {
 static bool prepare_regression(eg_step *step, GError **err) {
     if (!reach_both_ways(step, 1, err)) return false;
     const double d = (double)step->ahead, squares = d * (d + 1) * (2 * d + 1) / 3;
-    float *weights = step->tables = eg_object_new((2 * step->ahead + 1) * sizeof *weights, NULL);
+    float *weights = step->tables = eg_object_new((2 * step->ahead + 1) * sizeof *weights, nullptr);
     for (size_t k = 0; k <= 2 * step->ahead; k++) weights[k] = (float)(((double)k - d) / squares);
     return true;
 }
@@ -120,4 +120,4 @@ const eg_step_type eg_time_steps[] = {
      ROWS({"from", EG_TIME, PARAM(from), 0, 1e12, "the first to keep, from 0"},
           {"to", EG_TIME, PARAM(to), -1, 1e12, "the last to keep; -1, or anything later, is the last there is"}),
      .prepare = prepare_cut, copy_rows, .length = cut_length},
-    {0}};
+    {}};

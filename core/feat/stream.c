@@ -71,7 +71,7 @@ static float *row_of(const flow *f, size_t row) { return f->data + (row - f->bas
 
 static const eg_moments *moments_for(const stream *s, size_t i) {
     const eg_speaker_state *speaker = s->job->speaker;
-    return speaker && speaker->moments ? speaker->moments[i] : NULL;
+    return speaker && speaker->moments ? speaker->moments[i] : nullptr;
 }
 
 static bool runs_whole(const stream *s, size_t i) {
@@ -97,7 +97,7 @@ static bool open_audio(stream *s, size_t i, GError **err) {
     if (recording->channel) opts.channel = recording->channel;
     const eg_audio *audio = s->flows[i].audio = eg_audio_open(recording->path, &opts, err);
     if (audio && eg_audio_file_rate(audio) < opts.rate) s->job->narrow_rate = eg_audio_file_rate(audio);
-    return audio != NULL;
+    return audio != nullptr;
 }
 
 /* Goes backward, so that a node is active before its sources are looked at. */
@@ -116,7 +116,7 @@ static bool start(stream *s, GError **err) {
             continue;
         }
         if (node->problem) return g_propagate_error(err, g_error_copy(node->problem)), false;
-        const eg_matrix *fsa = s->job->speaker && eg_node_reads(node, EG_READS_FSA) ? s->job->speaker->fsa : NULL;
+        const eg_matrix *fsa = s->job->speaker && eg_node_reads(node, EG_READS_FSA) ? s->job->speaker->fsa : nullptr;
         if (fsa && !eg_check_fsa(fsa, f->cols, err)) return false;
         if (node->type == &eg_audio_step && !open_audio(s, i, err)) return false;
         if (node->step->scratch && !(f->scratch = eg_alloc(node->step->scratch, sizeof(float), err))) return false;
@@ -203,7 +203,7 @@ static const float *reach_into(stream *s, const eg_step *step, const flow *sourc
                                GError **err) {
     if (first >= step->behind && last + step->ahead < source->end) return row_of(source, first);
     const size_t total = step->behind + last - first + 1 + step->ahead, size = source->cols * sizeof(float);
-    if (!eg_reserve(&s->padded, &s->padded_capacity, total * source->cols, sizeof(float), err)) return NULL;
+    if (!eg_reserve(&s->padded, &s->padded_capacity, total * source->cols, sizeof(float), err)) return nullptr;
     for (size_t k = 0, rows = 1; k < total; k += rows) {
         const size_t row = MAX(first + k, step->behind) - step->behind;
         rows = first + k < step->behind || row >= source->end ? 1 : MIN(total - k, source->end - row);
@@ -261,7 +261,7 @@ static void drop_used_rows(stream *s) {
 }
 
 static bool hand_over(flow *f, eg_slot *slot, GError **err) {
-    if (slot->want == EG_UNWANTED) return eg_assign(&slot->result, NULL), true;
+    if (slot->want == EG_UNWANTED) return eg_assign(&slot->result, nullptr), true;
     if (slot->result) return true;
     if (f->complete) return (slot->result = eg_matrix_from(f->data, f->end, f->cols, err));
     slot->result = eg_matrix_new(0, f->cols, err);

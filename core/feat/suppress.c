@@ -2,9 +2,9 @@
 
 #include <glib.h>
 
-#define MOST_GAIN 20.0F
-#define PEAK_DECAY 0.85F
-#define MASKED_SHARE 0.2F
+static constexpr float MOST_GAIN = 20.0F;
+static constexpr float PEAK_DECAY = 0.85F;
+static constexpr float MASKED_SHARE = 0.2F;
 enum { NEIGHBOURS = 4 };
 
 static inline float follow_troughs(float level, float energy) {

@@ -5,7 +5,6 @@
  *     the gain S / P is limited, and averaged over the neighbouring bands. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { EG_SUPPRESS_STATE = 5 }; /* floats for each band */

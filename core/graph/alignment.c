@@ -183,12 +183,12 @@ eg_alignment *eg_alignment_read(eg_reader *reader, eg_symbols *phone_names, GErr
     const void *starts = eg_read_array(reader, phone_count, sizeof(uint32_t));
     const void *states = eg_read_array(reader, frames, sizeof(uint8_t));
     const double *cost = eg_read_array(reader, 1, sizeof *cost);
-    if (!cost || frames >= UINT32_MAX) return eg_reader_check(reader, false, err), NULL;
+    if (!cost || frames >= UINT32_MAX) return eg_reader_check(reader, false, err), nullptr;
     eg_auto eg_alignment *alignment = eg_alignment_blank(strings, phone_names, word_count, phone_count, frames);
     memcpy(alignment->words, words, word_count * sizeof(eg_aligned_word));
     memcpy(alignment->units, units, phone_count * sizeof(eg_unit));
     memcpy(alignment->starts, starts, phone_count * sizeof(uint32_t));
     memcpy(alignment->states, states, frames);
     alignment->cost = *cost;
-    return eg_reader_check(reader, is_consistent(alignment), err) ? eg_ref(alignment) : NULL;
+    return eg_reader_check(reader, is_consistent(alignment), err) ? eg_ref(alignment) : nullptr;
 }

@@ -19,8 +19,8 @@ typedef struct {
     uint32_t *starts;       /* the first frame of each phone, and then `frames` */
     uint8_t *states;        /* by frame: the state within its phone */
     double cost;
-    float *weights;     /* by word, as a recogniser's confidences; NULL if all are 1 */
-    float *confidences; /* by phone; NULL unless it is rated, and then the weights are the words' confidences */
+    float *weights;     /* by word, as a recogniser's confidences; null if all are 1 */
+    float *confidences; /* by phone; null unless it is rated, and then the weights are the words' confidences */
 } eg_alignment;
 
 /* Zeroed, except for the ends of `words` and `starts`, for its maker to fill in. */

@@ -300,7 +300,7 @@ eg_graph *eg_graph_new(eg_hmm_table *table, const char *const *words, const eg_g
     *graph = (eg_graph){eg_ref(table), eg_symbols_new(), new_array(sizeof(eg_graph_word)),
                         new_array(sizeof(eg_graph_phone))};
     eg_auto eg_slots *row = eg_slots_new(graph, words, opts, err);
-    if (!row) return NULL;
+    if (!row) return nullptr;
     g_auto(builder) b = {graph,
                          table,
                          row,
@@ -310,7 +310,7 @@ eg_graph *eg_graph_new(eg_hmm_table *table, const char *const *words, const eg_g
                          new_array(sizeof(loose_end)),
                          new_array(sizeof(int32_t)),
                          .opts = opts};
-    if (!place_slots(&b, err)) return NULL;
+    if (!place_slots(&b, err)) return nullptr;
     if (opts->stray > 0) link_skips(&b);
     expand_states(&b);
     return eg_ref(graph);

@@ -70,35 +70,32 @@ typedef struct {
 } eg_graph_opts;
 enum { EG_UNKNOWN_IS_NOISE, EG_UNKNOWN_IS_ERROR };
 
-#define EG_GRAPH_DEFAULTS                                                                                              \
-    { .pause = 0.3, .edge_pause = 0.8, .variants = true, .drop = 1e-12 }
+#define EG_GRAPH_DEFAULTS {.pause = 0.3, .edge_pause = 0.8, .variants = true, .drop = 1e-12}
 /* The rows, for a struct that holds these options at `at`. */
-#define EG_GRAPH_ROWS(at)                                                                                              \
-    {"-pause", EG_REAL, (at) + offsetof(eg_graph_opts, pause), 0, 1, "the probability of a pause between words"},      \
-        {"-edgePause", EG_REAL, (at) + offsetof(eg_graph_opts, edge_pause), 0, 1, "that of a pause at either end"},    \
-        {"-noise",                                                                                                     \
-         EG_REAL,                                                                                                      \
-         (at) + offsetof(eg_graph_opts, noise),                                                                        \
-         0,                                                                                                            \
-         0.99,                                                                                                         \
-         "that of a noise between words or at either end: a filler of the dictionary, or the noise phone"},            \
-        {"-edgeWordN",                                                                                                 \
-         EG_INT,                                                                                                       \
-         (at) + offsetof(eg_graph_opts, edge_words),                                                                   \
-         0,                                                                                                            \
-         100,                                                                                                          \
-         "how many words at either end may be missing from the audio"},                                                \
-        {"-drop", EG_REAL, (at) + offsetof(eg_graph_opts, drop),                                                       \
-         1e-100,  1,       "the factor on a path's probability for each of them that it leaves out"},                  \
-        {"-variants", EG_BOOL, (at) + offsetof(eg_graph_opts, variants),                                               \
-         0,           0,       "offer every pronunciation, not only the first"},                                       \
-    {                                                                                                                  \
-        "-unknown", EG_CHOICE, (at) + offsetof(eg_graph_opts, unknown), 0, 0, "what a word with no pronunciation is",  \
-            "noise|error"                                                                                              \
-    }
+#define EG_GRAPH_ROWS(at)                                                                                                \
+    {"-pause", EG_REAL, (at) + offsetof(eg_graph_opts, pause), 0, 1, "the probability of a pause between words"},        \
+        {"-edgePause", EG_REAL, (at) + offsetof(eg_graph_opts, edge_pause), 0, 1, "that of a pause at either end"},      \
+        {"-noise",                                                                                                       \
+         EG_REAL,                                                                                                        \
+         (at) + offsetof(eg_graph_opts, noise),                                                                          \
+         0,                                                                                                              \
+         0.99,                                                                                                           \
+         "that of a noise between words or at either end: a filler of the dictionary, or the noise phone"},              \
+        {"-edgeWordN",                                                                                                   \
+         EG_INT,                                                                                                         \
+         (at) + offsetof(eg_graph_opts, edge_words),                                                                     \
+         0,                                                                                                              \
+         100,                                                                                                            \
+         "how many words at either end may be missing from the audio"},                                                  \
+        {"-drop", EG_REAL, (at) + offsetof(eg_graph_opts, drop),                                                         \
+         1e-100,  1,       "the factor on a path's probability for each of them that it leaves out"},                    \
+        {"-variants", EG_BOOL, (at) + offsetof(eg_graph_opts, variants),                                                 \
+         0,           0,       "offer every pronunciation, not only the first"},                                         \
+        {"-unknown",   EG_CHOICE, (at) + offsetof(eg_graph_opts, unknown), 0, 0, "what a word with no pronunciation is", \
+         "noise|error"}
 
 /* Whether a word of a transcript gets a place in its graph. */
 bool eg_is_spoken(const eg_dictionary *dictionary, const char *written);
 
-/* `words` ends in NULL. The table grows. */
+/* `words` ends in null. The table grows. */
 eg_graph *eg_graph_new(eg_hmm_table *table, const char *const *words, const eg_graph_opts *opts, GError **err);

@@ -175,7 +175,9 @@ static void arrange(const builder *b) {
     const size_t count = lexicon->node_count = eg_interner_count(b->sprouts);
     lexicon->nodes = g_new0(eg_lexicon_node, count);
     lexicon->leaves = g_new(eg_leaf, lexicon->leaf_count = b->entries->len);
-    g_autofree struct { uint32_t children, leaves, place; } *sizes = g_malloc0_n(count, sizeof *sizes);
+    g_autofree struct {
+        uint32_t children, leaves, place;
+    } *sizes = g_malloc0_n(count, sizeof *sizes);
     for (size_t i = count - 1; i > 0; i--) {
         const sprout *node = eg_interner_key(b->sprouts, (int32_t)i);
         sizes[i].leaves += node->entry >= 0;
@@ -244,7 +246,7 @@ static builder start_tree(eg_hmm_table *table, const eg_language *language) {
 
 static eg_lexicon *finish_tree(builder *b, const eg_run *run, GError **err) {
     b->lexicon->group_count = eg_interner_count(b->sprouts) - 1;
-    if (!grow(b, run, err)) return NULL;
+    if (!grow(b, run, err)) return nullptr;
     arrange(b);
     index_words(b->lexicon);
     return eg_ref(b->lexicon);
@@ -253,9 +255,9 @@ static eg_lexicon *finish_tree(builder *b, const eg_run *run, GError **err) {
 eg_lexicon *eg_lexicon_new(const eg_system *system, const eg_language *language, const eg_alias *aliases,
                            size_t alias_count, const eg_run *run, GError **err) {
     eg_auto eg_hmm_table *table = eg_hmm_table_new(system, err);
-    if (!table) return NULL;
+    if (!table) return nullptr;
     g_auto(builder) b = start_tree(table, language);
-    return add_entries(&b, aliases, alias_count, err) ? finish_tree(&b, run, err) : NULL;
+    return add_entries(&b, aliases, alias_count, err) ? finish_tree(&b, run, err) : nullptr;
 }
 
 eg_lexicon *eg_lexicon_of_phones(eg_hmm_table *table, const eg_language *language, const eg_run *run, GError **err) {
@@ -267,7 +269,7 @@ eg_lexicon *eg_lexicon_of_phones(eg_hmm_table *table, const eg_language *languag
         unit->phone = (int16_t)(unit - units);
         /* A phone that no word uses need have no model. */
         if (!eg_system_is_filler(table->system, unit, 1) &&
-            eg_hmm_table_find(table, unit, 1, 0, table->silence, table->silence, NULL) >= 0)
+            eg_hmm_table_find(table, unit, 1, 0, table->silence, table->silence, nullptr) >= 0)
             add_entry(&b, -1, -1, 1, unit, 1);
     }
     return finish_tree(&b, run, err);

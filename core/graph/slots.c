@@ -151,5 +151,5 @@ eg_slots *eg_slots_new(eg_graph *graph, const char *const *words, const eg_graph
                       {(int16_t)graph->table->silence},
                       {(int16_t)eg_phones_find(system->dictionary->phones, system->noise)}};
     g_array_set_clear_func(row->slots, clear_slot);
-    return add_slots(&(builder){row, graph, system, opts}, words, err) ? eg_ref(row) : NULL;
+    return add_slots(&(builder){row, graph, system, opts}, words, err) ? eg_ref(row) : nullptr;
 }

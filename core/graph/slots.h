@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     size_t first, end; /* choices */
-    GArray *jumps;     /* eg_jump: ways to go on without entering this slot; NULL if there are none */
+    GArray *jumps;     /* eg_jump: ways to go on without entering this slot; null if there are none */
 } eg_word_slot;
 
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
     eg_unit silence, noise;
 } eg_slots;
 
-/* Fills in the words and strings of a graph that has its table. `words` ends in NULL. */
+/* Fills in the words and strings of a graph that has its table. `words` ends in null. */
 eg_slots *eg_slots_new(eg_graph *graph, const char *const *words, const eg_graph_opts *opts, GError **err);
 
 static inline eg_word_slot *eg_slot_at(const eg_slots *row, size_t slot) {

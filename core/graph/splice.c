@@ -36,9 +36,9 @@ void eg_splice_reach(eg_splice *splice, size_t frames) {
 
 /* The last word, if it is of this kind. */
 static eg_graph_word *last_if(const eg_splice *splice, eg_word_kind kind) {
-    if (splice->words->len == 0) return NULL;
+    if (splice->words->len == 0) return nullptr;
     eg_graph_word *last = &g_array_index(splice->words, eg_aligned_word, splice->words->len - 1).word;
-    return last->kind == kind ? last : NULL;
+    return last->kind == kind ? last : nullptr;
 }
 
 static void add_word(eg_splice *splice, eg_graph_word word, float confidence) {
@@ -63,7 +63,7 @@ static void add_unmatched(eg_splice *splice, const char *text, int32_t position,
         add_phone(splice, (eg_unit){(int16_t)eg_phones_find(system->dictionary->phones, system->silence)}, 0);
     } else if (*text) {
         const char *before = eg_symbols_name(splice->strings, word->written);
-        g_autofree char *both = g_strconcat(before, *before ? " " : "", text, NULL);
+        g_autofree char *both = g_strconcat(before, *before ? " " : "", text, nullptr);
         if (!*before) word->position = position;
         word->written = eg_symbols_add(splice->strings, both);
     }

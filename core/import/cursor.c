@@ -8,7 +8,7 @@ static void clear_cursor(void *object) {
 
 eg_cursor *eg_cursor_open(const char *path, GError **err) {
     g_autoptr(GBytes) bytes = eg_file_read(path, err);
-    if (!bytes) return NULL;
+    if (!bytes) return nullptr;
     size_t size = 0;
     const uint8_t *data = g_bytes_get_data(bytes, &size);
     if (size == 0) return eg_fail_null(err, EG_EFORMAT, "%s: the file is empty", path);
@@ -19,7 +19,7 @@ eg_cursor *eg_cursor_open(const char *path, GError **err) {
 
 const uint8_t *eg_cursor_take(eg_cursor *file, size_t count, size_t size) {
     file->is_short |= size > 0 && count > (size_t)(file->end - file->next) / size;
-    if (file->is_short) return NULL;
+    if (file->is_short) return nullptr;
     file->next += count * size;
     return file->next - count * size;
 }

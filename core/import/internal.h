@@ -3,7 +3,7 @@
 
 #include "core/import/sphinx.h"
 
-/* A binary file of either byte order. After a read past its end, `is_short` is set and reads give zeroes or NULL. */
+/* A binary file of either byte order. After a read past its end, `is_short` is set and reads give zeroes or null. */
 typedef struct {
     char *path;
     GBytes *bytes;
@@ -100,12 +100,12 @@ eg_sphinx_settings *eg_sphinx_read_settings(const char *path, const char *const 
 
 typedef struct {
     GString *description;
-    eg_matrix *bands, *cosines, *transform; /* the last may be NULL */
-    eg_moments *starting_means;             /* may be NULL */
+    eg_matrix *bands, *cosines, *transform; /* the last may be null */
+    eg_moments *starting_means;             /* may be null */
     size_t stream_count, lengths[EG_MAX_STREAMS];
 } eg_sphinx_front_end;
 
-/* `transform` may be NULL. */
+/* `transform` may be null. */
 eg_sphinx_front_end *eg_sphinx_front_end_new(const eg_sphinx_settings *settings, const eg_sphinx_array *transform,
                                              GError **err);
 

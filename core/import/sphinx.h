@@ -5,8 +5,8 @@
 
 typedef struct eg_sphinx_model eg_sphinx_model;
 
-/* Reads a model's folder, and checks its files against each other. `settings` may be NULL; otherwise it holds names and
- * values in turn, ends in NULL, and overrides feat.params. */
+/* Reads a model's folder, and checks its files against each other. `settings` may be null; otherwise it holds names and
+ * values in turn, ends in null, and overrides feat.params. */
 eg_sphinx_model *eg_sphinx_open(const char *folder, const char *const *settings, GError **err);
 
 /* The script that describes its features. The set gets the matrices that this uses. */

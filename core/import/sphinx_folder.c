@@ -12,12 +12,12 @@ static void clear_model(void *object) {
 
 static bool read_array(const eg_sphinx_model *model, const char *name, bool has_lengths, eg_sphinx_array **array,
                        GError **err) {
-    g_autofree char *path = g_build_filename(model->folder, name, NULL);
+    g_autofree char *path = g_build_filename(model->folder, name, nullptr);
     return (*array = eg_sphinx_read_array(path, has_lengths, err));
 }
 
 static bool has_file(const eg_sphinx_model *model, const char *name) {
-    g_autofree char *path = g_build_filename(model->folder, name, NULL);
+    g_autofree char *path = g_build_filename(model->folder, name, nullptr);
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
@@ -58,7 +58,7 @@ static bool read_weights(eg_sphinx_model *model, GError **err) {
                check_shape(model->weights, shape, "senones, streams and Gaussians", err);
     if (!has_file(model, "sendump"))
         return eg_fail(err, EG_EIO, "%s has neither mixture_weights nor sendump", model->folder);
-    g_autofree char *path = g_build_filename(model->folder, "sendump", NULL);
+    g_autofree char *path = g_build_filename(model->folder, "sendump", nullptr);
     return (model->weights = eg_sphinx_read_sendump(path, shape, err));
 }
 
@@ -78,9 +78,9 @@ static char *format_lengths(const size_t *lengths, size_t count) {
 }
 
 static bool read_front_end(eg_sphinx_model *model, const char *const *overrides, GError **err) {
-    g_autofree char *path = g_build_filename(model->folder, "feat.params", NULL);
+    g_autofree char *path = g_build_filename(model->folder, "feat.params", nullptr);
     eg_auto eg_sphinx_settings *settings = eg_sphinx_read_settings(path, overrides, err);
-    eg_auto eg_sphinx_array *transform = NULL;
+    eg_auto eg_sphinx_array *transform = nullptr;
     if (!settings ||
         (has_file(model, "feature_transform") && !read_array(model, "feature_transform", false, &transform, err)))
         return false;
@@ -121,11 +121,11 @@ eg_sphinx_model *eg_sphinx_open(const char *folder, const char *const *settings,
     model->folder = g_strdup(folder);
     if (!has_file(model, "mdef"))
         return eg_fail_null(err, EG_EIO, "%s is not a Sphinx model, which is a folder with a file named mdef", folder);
-    g_autofree char *path = g_build_filename(folder, "mdef", NULL);
+    g_autofree char *path = g_build_filename(folder, "mdef", nullptr);
     const bool ok = (model->mdef = eg_mdef_read(path, err)) && read_gaussians(model, err) && read_weights(model, err) &&
                     check_not_negative(model->weights, err) && read_transitions(model, err) &&
                     read_front_end(model, settings, err) && find_phones(model, err);
-    return ok ? eg_ref(model) : NULL;
+    return ok ? eg_ref(model) : nullptr;
 }
 
 const char *eg_sphinx_description(const eg_sphinx_model *model) { return model->front_end->description->str; }

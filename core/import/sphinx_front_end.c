@@ -133,7 +133,7 @@ static bool describe_transform(eg_sphinx_front_end *front, const eg_sphinx_array
 /* "3" or "0-12", within `dim`. */
 static bool parse_range(const char *range, size_t dim, int *first, int *last) {
     g_auto(GStrv) ends = g_strsplit(range, "-", 2);
-    return ends[0] && eg_parse_int(ends[0], first) && eg_parse_int(ends[ends[1] != NULL], last) && *first >= 0 &&
+    return ends[0] && eg_parse_int(ends[0], first) && eg_parse_int(ends[ends[1] != nullptr], last) && *first >= 0 &&
            *first <= *last && (size_t)*last < dim;
 }
 
@@ -217,7 +217,7 @@ eg_sphinx_front_end *eg_sphinx_front_end_new(const eg_sphinx_settings *settings,
         (transform && !describe_transform(front, transform, (size_t)settings->ldadim, err)) ||
         (settings->svspec && !describe_subvectors(front, settings->svspec, err)) ||
         !parse_starting_means(front, settings, err))
-        return NULL;
+        return nullptr;
     describe_streams(front);
     return eg_ref(front);
 }

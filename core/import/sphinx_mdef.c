@@ -28,7 +28,7 @@ static bool set_sizes(eg_mdef *mdef, size_t phones, size_t states, size_t senone
 }
 
 static bool add_phone(eg_mdef *mdef, const char *name, GError **err) {
-    if (!*name || !g_utf8_validate(name, -1, NULL) || strpbrk(name, " \t\r\n"))
+    if (!*name || !g_utf8_validate(name, -1, nullptr) || strpbrk(name, " \t\r\n"))
         return eg_fail(err, EG_EFORMAT, "the name of phone %zu is not one word of UTF-8",
                        eg_symbols_count(mdef->phones));
     if (eg_phones_find(mdef->phones, name) >= 0) return eg_fail(err, EG_EFORMAT, "the phone %s comes twice", name);
@@ -74,7 +74,7 @@ static bool parse_counts(eg_text *text, uint32_t counts[COUNTS], GError **err) {
         return eg_fail(err, EG_EFORMAT, "this is not a model definition, which starts with the version 0.3");
     for (size_t i = 0; i < COUNTS; i++) {
         char *rest = next_record(text);
-        const char *count = rest ? eg_next_field(&rest) : NULL;
+        const char *count = rest ? eg_next_field(&rest) : nullptr;
         if (!count || strcmp(rest, names[i]) != 0)
             return eg_fail(err, EG_EFORMAT, "expected a count, and then %s", names[i]);
         if (!parse_number(count, &counts[i], err)) return false;
@@ -91,10 +91,10 @@ static bool parse_hmm(eg_mdef *mdef, char **fields, size_t count, bool is_base, 
         return eg_fail(err, EG_EFORMAT, "the n_base phones without a context must come first, and no others");
     if (is_base && !add_phone(mdef, fields[0], err)) return false;
     if (is_base) mdef->is_filler[mdef->hmms->len] = strcmp(fields[4], "filler") == 0;
-    int32_t phones[3] = {0};
+    int32_t phones[3] = {};
     for (size_t i = 0; i < (is_base ? 1 : 3); i++)
         if ((phones[i] = eg_phones_need(mdef->phones, fields[i], err)) < 0) return false;
-    const char *position = is_base ? NULL : strchr(POSITION_LETTERS, *fields[3]);
+    const char *position = is_base ? nullptr : strchr(POSITION_LETTERS, *fields[3]);
     if (!is_base && (!position || fields[3][1]))
         return eg_fail(err, EG_EFORMAT, "a position must be i, b, e or s, not \"%.60s\"", fields[3]);
     eg_sphinx_hmm *hmm = new_hmm(mdef);
@@ -106,14 +106,14 @@ static bool parse_hmm(eg_mdef *mdef, char **fields, size_t count, bool is_base, 
 }
 
 static bool parse_text(eg_mdef *mdef, eg_text *text, GError **err) {
-    uint32_t counts[COUNTS] = {0};
+    uint32_t counts[COUNTS] = {};
     if (!parse_counts(text, counts, err)) return false;
     const size_t total = (size_t)counts[BASES] + counts[TRIPHONES];
     /* The map counts each HMM's exit as a state. */
     const size_t states = total > 0 && counts[STATE_MAP] % total == 0 ? counts[STATE_MAP] / total - 1 : 0;
     if (!set_sizes(mdef, counts[BASES], states, counts[SENONES], counts[MATRICES], err)) return false;
     g_autoptr(GPtrArray) fields = g_ptr_array_new();
-    for (char *line = NULL; (line = next_record(text));) {
+    for (char *line = nullptr; (line = next_record(text));) {
         eg_split_fields(line, fields);
         if (!parse_hmm(mdef, (char **)fields->pdata, fields->len, mdef->hmms->len < counts[BASES], err)) return false;
     }
@@ -123,7 +123,7 @@ static bool parse_text(eg_mdef *mdef, eg_text *text, GError **err) {
 }
 
 static bool read_text(eg_mdef *mdef, const eg_cursor *file, GError **err) {
-    eg_auto eg_text *text = eg_text_from_bytes(file->bytes, file->path, NULL, err);
+    eg_auto eg_text *text = eg_text_from_bytes(file->bytes, file->path, nullptr, err);
     return text && (parse_text(mdef, text, err) || eg_text_blame(text, err));
 }
 
@@ -188,13 +188,13 @@ static bool read_binary(eg_mdef *mdef, eg_cursor *file, GError **err) {
 
 eg_mdef *eg_mdef_read(const char *path, GError **err) {
     eg_auto eg_cursor *file = eg_cursor_open(path, err);
-    if (!file) return NULL;
+    if (!file) return nullptr;
     eg_auto eg_mdef *mdef = eg_object_new(sizeof *mdef, clear_mdef);
     *mdef = (eg_mdef){g_strdup(path), eg_symbols_new()};
     const uint32_t mark = eg_cursor_word(file);
     file->swapped = GUINT32_SWAP_LE_BE(mark) == BINARY_MARK;
     if (!(mark == BINARY_MARK || file->swapped ? read_binary(mdef, file, err) : read_text(mdef, file, err)))
-        return NULL;
+        return nullptr;
     if ((mdef->silence = eg_phones_find(mdef->phones, "SIL")) < 0)
         return eg_fail_null(err, EG_EFORMAT, "%s: there is no phone SIL, for pauses", path);
     return eg_ref(mdef);

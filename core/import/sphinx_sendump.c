@@ -61,25 +61,26 @@ eg_sphinx_array *eg_sphinx_read_sendump(const char *path, const size_t shape[3],
     const size_t senones = shape[0], streams = shape[1], gaussians = shape[2];
     header found = {(double)streams, (double)gaussians, (double)senones, 0, 8, 1.0001, 10};
     eg_auto eg_cursor *file = eg_cursor_open(path, err);
-    if (!file || !read_header(file, &found, err)) return NULL;
+    if (!file || !read_header(file, &found, err)) return nullptr;
     size_t columns = senones;
     if (found.clusters == 0) {
         found.gaussians = eg_cursor_word(file);
         columns = eg_cursor_word(file);
         if (columns != (senones + 3) / 4 * 4) found.senones = (double)columns; /* rows may be padded */
     }
-    if (!eg_cursor_check(file, err)) return NULL;
+    if (!eg_cursor_check(file, err)) return nullptr;
     if (found.senones != (double)senones || found.streams != (double)streams || found.gaussians != (double)gaussians)
         return (void)eg_cursor_fail(
                    file, err, "it is for %g senones, %g streams and %g Gaussians, but the model has %zu, %zu and %zu",
                    found.senones, found.streams, found.gaussians, senones, streams, gaussians),
-               NULL;
+               nullptr;
     float weights[256];
     read_codes(file, &found, weights);
     const bool has_nibbles = found.bits == 4;
     const size_t rows = streams * gaussians, width = has_nibbles ? (columns + 1) / 2 : columns;
     const uint8_t *row = eg_cursor_take(file, rows, width);
-    eg_sphinx_array *array = eg_cursor_finish(file, err) ? eg_sphinx_array_new(path, shape, senones * rows, err) : NULL;
+    eg_sphinx_array *array =
+        eg_cursor_finish(file, err) ? eg_sphinx_array_new(path, shape, senones * rows, err) : nullptr;
     for (size_t i = 0; array && i < rows; i++, row += width)
         for (size_t senone = 0; senone < senones; senone++)
             array->values[senone * rows + i] =

@@ -28,7 +28,7 @@ static const eg_opt rows[] = {{"-samprate", EG_REAL, FIELD(samprate), EG_LOWEST_
                               {"-feat", EG_CHOICE, FIELD(feat), .detail = EG_SPHINX_FEATURES},
                               {"-svspec", EG_TEXT, FIELD(svspec)},
                               {"-ldadim", EG_INT, FIELD(ldadim), 0, EG_MAX_DIMENSIONS},
-                              {0}};
+                              {}};
 
 /* These change nothing that the Gaussians see, or are plain from the other files. */
 static const char *const ignored[] = {"-model",         "-dither",
@@ -37,7 +37,7 @@ static const char *const ignored[] = {"-model",         "-dither",
                                       "-vad_threshold", "-vad_startspeech",
                                       "-input_endian",  "-verbose",
                                       "-agcthresh",     "-lda",
-                                      "-warp_type",     NULL};
+                                      "-warp_type",     nullptr};
 
 static const eg_sphinx_settings defaults = {.samprate = 16000,
                                             .frate = 100,
@@ -92,11 +92,11 @@ static bool apply(eg_sphinx_settings *settings, const char *name, const char *va
 }
 
 static bool read_file(eg_sphinx_settings *settings, const char *path, GError **err) {
-    eg_auto eg_text *text = eg_text_open(path, NULL, err);
-    for (char *line = NULL; text && (line = eg_text_line(text));)
-        for (const char *name = NULL; (name = eg_next_field(&line)) && *name != '#';)
+    eg_auto eg_text *text = eg_text_open(path, nullptr, err);
+    for (char *line = nullptr; text && (line = eg_text_line(text));)
+        for (const char *name = nullptr; (name = eg_next_field(&line)) && *name != '#';)
             if (!apply(settings, name, eg_next_field(&line), err)) return eg_text_blame(text, err);
-    return text != NULL;
+    return text != nullptr;
 }
 
 static void clear_settings(void *object) { g_string_chunk_free(((eg_sphinx_settings *)object)->texts); }
@@ -105,9 +105,9 @@ eg_sphinx_settings *eg_sphinx_read_settings(const char *path, const char *const 
     eg_auto eg_sphinx_settings *settings = eg_object_new(sizeof *settings, clear_settings);
     *settings = defaults;
     settings->texts = g_string_chunk_new(256);
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !read_file(settings, path, err)) return NULL;
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !read_file(settings, path, err)) return nullptr;
     for (const char *const *pair = overrides; pair && *pair; pair += 2)
-        if (!apply(settings, pair[0], pair[1], err)) return (void)eg_fail_within(err, "-settings: "), NULL;
+        if (!apply(settings, pair[0], pair[1], err)) return (void)eg_fail_within(err, "-settings: "), nullptr;
     /* Without the setting there are 512 points, if they hold the window; 0 asks for the fewest that do. */
     if (settings->nfft <= 0)
         for (settings->nfft = settings->nfft < 0 ? 512 : 2;

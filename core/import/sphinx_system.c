@@ -4,13 +4,13 @@
 #include "core/feat/speaker_table.h"
 
 /* Sphinx applies these floors as it loads a model. */
-#define VARIANCE_FLOOR 1e-4F
-#define WEIGHT_FLOOR 1e-7F
-#define TRANSITION_FLOOR 1e-4
+static constexpr float VARIANCE_FLOOR = 1e-4F;
+static constexpr float WEIGHT_FLOOR = 1e-7F;
+static constexpr double TRANSITION_FLOOR = 1e-4;
 
 /* The weight of every stream. It brings the costs to the scale for which the default beams and penalties were chosen.
  */
-#define ACOUSTIC_SCALE 1.5F
+static constexpr float ACOUSTIC_SCALE = 1.5F;
 #define LM_WEIGHT 15
 #define WORD_PENALTY 0
 
@@ -61,7 +61,7 @@ static bool add_codebook(const maker *work, const char *name, size_t number, siz
     for (size_t before = 0; before < stream; before++) first += count * all->lengths[before];
     eg_auto eg_matrix *means = eg_matrix_from(all->values + first, count, dim, err);
     eg_auto eg_matrix *variances =
-        means ? eg_matrix_from(work->model->variances->values + first, count, dim, err) : NULL;
+        means ? eg_matrix_from(work->model->variances->values + first, count, dim, err) : nullptr;
     if (!variances) return false;
     for (size_t i = 0; i < count * dim; i++) variances->data[i] = MAX(variances->data[i], VARIANCE_FLOOR);
     g_autofree char *feature = eg_sphinx_stream_name(stream, work->streams), *dim_text = g_strdup_printf("%zu", dim);
@@ -224,10 +224,10 @@ bool eg_sphinx_add_words(eg_system *system, const char *path, const char *encodi
 }
 
 static bool add_fillers(const maker *work, GError **err) {
-    g_autofree char *path = g_build_filename(work->model->folder, "noisedict", NULL);
+    g_autofree char *path = g_build_filename(work->model->folder, "noisedict", nullptr);
     eg_auto eg_symbols *lacking = eg_symbols_new();
     return !g_file_test(path, G_FILE_TEST_EXISTS) ||
-           (eg_sphinx_add_words(work->system, path, NULL, &(size_t){0}, lacking, err) &&
+           (eg_sphinx_add_words(work->system, path, nullptr, &(size_t){}, lacking, err) &&
             (eg_symbols_count(lacking) == 0 ||
              eg_fail(err, EG_EFORMAT, "%s: the model has no phone %s", path, eg_symbols_name(lacking, 0))));
 }
@@ -235,7 +235,7 @@ static bool add_fillers(const maker *work, GError **err) {
 eg_system *eg_sphinx_system(const eg_sphinx_model *model, eg_feature_set *features, const eg_run *run, GError **err) {
     const eg_mdef *mdef = model->mdef;
     const eg_moments *means = model->front_end->starting_means;
-    const eg_node *meansub = means ? eg_pipeline_reader(features->pipeline, EG_READS_MOMENTS, NULL) : NULL;
+    const eg_node *meansub = means ? eg_pipeline_reader(features->pipeline, EG_READS_MOMENTS, nullptr) : nullptr;
     if (meansub) eg_speaker_put_starting_means(features, meansub, means);
     eg_auto eg_system *system = eg_system_new_empty(features);
     system->lm_weight = LM_WEIGHT;
@@ -250,5 +250,5 @@ eg_system *eg_sphinx_system(const eg_sphinx_model *model, eg_feature_set *featur
     const size_t phones = eg_symbols_count(mdef->phones);
     for (size_t phone = 0; ok && phone < phones; phone++)
         if ((ok = eg_poll(run, (double)phone / (double)phones, err))) add_trees(&work, (int32_t)phone);
-    return ok ? eg_ref(system) : NULL;
+    return ok ? eg_ref(system) : nullptr;
 }

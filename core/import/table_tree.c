@@ -71,7 +71,7 @@ static int32_t class_of(const builder *work, const bool *members) {
         size_t count = 1;
         for (int32_t phone = 0; phone < (int32_t)work->phones; phone++)
             if (members[phone]) fields[count++] = eg_symbols_name(work->classes->phones, phone);
-        eg_records_add(&eg_phone_class_records, work->classes, fields, count, NULL);
+        eg_records_add(&eg_phone_class_records, work->classes, fields, count, nullptr);
     }
     return eg_symbols_find(work->classes->names, name);
 }
@@ -118,7 +118,7 @@ static int32_t grow(const builder *work, cell *cells, size_t count) {
     return add_node(work, (eg_table_node){question_of(work, &best), no, yes});
 }
 
-static int by_value(const void *a, const void *b, G_GNUC_UNUSED void *unused) {
+static int by_value(const void *a, const void *b, [[maybe_unused]] void *unused) {
     const uint32_t first = ((const cell *)a)->value, second = ((const cell *)b)->value;
     return (first > second) - (first < second);
 }
@@ -130,7 +130,7 @@ GArray *eg_tree_of_table(const uint32_t *table, eg_phone_classes *classes, eg_in
         cells[i] = (cell){{(uint8_t)(i / EG_POSITIONS / phones), (uint8_t)(i / EG_POSITIONS % phones),
                            (i & EG_BEGINNING) != 0, (i & EG_ENDING) != 0},
                           .value = table[i]};
-    g_qsort_with_data(cells, (int)count, sizeof *cells, by_value, NULL);
+    g_qsort_with_data(cells, (int)count, sizeof *cells, by_value, nullptr);
     const builder work = {phones, classes, known, word_end, g_array_new(false, false, sizeof(eg_table_node))};
     grow(&work, cells, count);
     return work.nodes;

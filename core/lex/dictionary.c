@@ -60,7 +60,7 @@ static int32_t add_unused_name(eg_symbols *names, const char *name, size_t spell
 int32_t eg_dictionary_add(eg_dictionary *dictionary, const char *name, const eg_unit *units, size_t count,
                           float probability) {
     const size_t spelling = eg_spelling_size(name);
-    g_autofree char *bare = name[spelling] ? g_strndup(name, spelling) : NULL;
+    g_autofree char *bare = name[spelling] ? g_strndup(name, spelling) : nullptr;
     g_autofree char *key = eg_spelling_key(bare ? bare : name);
     const int32_t word = eg_symbols_add(dictionary->words, key), none = -1;
     if ((size_t)word == dictionary->first_variants->len) g_array_append_val(dictionary->first_variants, none);

@@ -58,7 +58,7 @@ static inline bool eg_names_noise(const char *word) { return *word && strchr("<[
 int32_t eg_dictionary_add(eg_dictionary *dictionary, const char *name, const eg_unit *units, size_t count,
                           float probability);
 
-/* Adds the variants of `from`, whose phones and tags are numbered as those of `into`, for which `wanted` is NULL
+/* Adds the variants of `from`, whose phones and tags are numbered as those of `into`, for which `wanted` is null
  * or true. */
 void eg_dictionary_add_all(eg_dictionary *into, const eg_dictionary *from, const bool *wanted);
 

@@ -12,7 +12,7 @@ const eg_opt eg_dictionary_spec[] = {
     {"-newPhones", EG_CHOICE, offsetof(eg_dictionary_opts, new_phones), 0, 0,
      "what to do with unknown phones; auto adds them if there are no phones yet", "auto|add|refuse"},
     {"-replace", EG_BOOL, offsetof(eg_dictionary_opts, replace), 0, 0, "forget the words that are there now"},
-    {0}};
+    {}};
 
 typedef struct {
     eg_dictionary *dictionary;
@@ -78,7 +78,7 @@ static bool parse_janus(parser *p, char **fields, size_t count, GError **err) {
     p->count = 0;
     for (size_t i = 0; i < p->items->len; i++)
         if (!take_janus_unit(p, p->items->pdata[i], is_plain, err)) return false;
-    return finish_variant(p, fields[0], count == 3 ? fields[2] : NULL, err);
+    return finish_variant(p, fields[0], count == 3 ? fields[2] : nullptr, err);
 }
 
 static bool add_record(void *dictionary, char **fields, size_t count, bool commit, GError **err) {
@@ -142,7 +142,7 @@ static void point_decimal(char *field) {
 /* Whether a probability and three numbers about silence come first, as Kaldi and the Montreal Forced Aligner write. */
 static bool has_four_columns(char *text) {
     for (int i = 0; i < 4; i++) {
-        char *end = NULL;
+        char *end = nullptr;
         point_decimal(text);
         if (!g_ascii_isdigit(*text) || g_ascii_strtod(text, &end) > (i < 2 ? 1 : HUGE_VAL) ||
             eg_skip_spaces(end) == end)
@@ -153,7 +153,7 @@ static bool has_four_columns(char *text) {
 }
 
 static bool has_probability(char *text) {
-    char *second = eg_skip_spaces(text + strcspn(text, " \t")), *end = NULL;
+    char *second = eg_skip_spaces(text + strcspn(text, " \t")), *end = nullptr;
     if (!g_ascii_isdigit(*second)) return false;
     point_decimal(second);
     const double value = g_ascii_strtod(second, &end);
@@ -169,7 +169,7 @@ static form form_of(const GArray *lines) {
         const char *close = strrchr(text, '}');
         records++;
         braced += close && strchr(text, '{') && !close[1 + strspn(close + 1, " \t0123456789.e-")];
-        tabbed += strchr(text, '\t') != NULL;
+        tabbed += strchr(text, '\t') != nullptr;
         separated += separator && separator_in(text) == separator;
         weighted += weighted + 1 == records && has_probability(text);
     }
@@ -181,13 +181,13 @@ static bool parse_plain(parser *p, char *text, form is, GError **err) {
     if (is.separator) g_strdelimit(text + 1, (char[]){is.separator, '\0'}, '\t');
     const char *name =
         (is.tabbed || is.separator) && strchr(text, '\t') ? g_strchomp(strsep(&text, "\t")) : eg_next_field(&text);
-    const char *probability = NULL;
+    const char *probability = nullptr;
     p->count = 0;
     if (has_four_columns(text = eg_skip_spaces(text))) {
         probability = eg_next_field(&text);
         for (int i = 0; i < 3; i++) eg_next_field(&text);
     }
-    for (char *field = NULL; (field = eg_next_field(&text)) && *field != '#';) {
+    for (char *field = nullptr; (field = eg_next_field(&text)) && *field != '#';) {
         double value = 0;
         point_decimal(field);
         const bool is_number = (g_ascii_isdigit(*field) || *field == '.') && eg_parse_real(field, &value);
@@ -203,7 +203,7 @@ static bool parse_plain(parser *p, char *text, form is, GError **err) {
 
 static bool parse_lines(parser *p, eg_text *text, GError **err) {
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(line));
-    for (char *next = NULL; (next = eg_text_line(text));)
+    for (char *next = nullptr; (next = eg_text_line(text));)
         if (!is_comment(next)) g_array_append_vals(lines, &(line){next, text->line}, 1);
     if (lines->len == 0) return eg_fail(err, EG_EFORMAT, "%s has no words", text->path);
     const form is = form_of(lines);
@@ -240,6 +240,6 @@ bool eg_dictionary_read(eg_dictionary *dictionary, const char *path, const eg_di
     if (opts->replace || dictionary->variants->len == 0)
         eg_dictionary_swap(dictionary, fresh);
     else
-        eg_dictionary_add_all(dictionary, fresh, NULL);
+        eg_dictionary_add_all(dictionary, fresh, nullptr);
     return true;
 }

@@ -7,7 +7,7 @@
 #include "core/lm/vocabulary.h"
 
 enum { LONGEST = 63, ENTRIES_IN_A_TASK = 4096, FEWEST_SYMBOL_USES = 20 };
-_Static_assert(EG_FIRST_GRAPHONE == EG_UNK_WORD + 1, "graphones follow the marks of a vocabulary");
+static_assert(EG_FIRST_GRAPHONE == EG_UNK_WORD + 1, "graphones follow the marks of a vocabulary");
 
 typedef struct {
     uint32_t first_letter, first_run;
@@ -164,7 +164,7 @@ typedef struct {
     double of[];
 } counts;
 
-static bool add_counts(void *into, const void *from, G_GNUC_UNUSED GError **err) {
+static bool add_counts(void *into, const void *from, [[maybe_unused]] GError **err) {
     for (size_t i = 0; i < ((counts *)into)->size; i++) ((counts *)into)->of[i] += ((const counts *)from)->of[i];
     return true;
 }
@@ -174,9 +174,9 @@ static size_t task_end(const aligner *a, const eg_task *task) {
     return MIN((task->index + 1) * ENTRIES_IN_A_TASK, a->entries->len);
 }
 
-static bool count_candidates(void *context, eg_task *task, G_GNUC_UNUSED GError **err) {
+static bool count_candidates(void *context, eg_task *task, [[maybe_unused]] GError **err) {
     const aligner *a = context;
-    counts *expected = task->result = eg_object_new(sizeof *expected + a->candidates->len * sizeof(double), NULL);
+    counts *expected = task->result = eg_object_new(sizeof *expected + a->candidates->len * sizeof(double), nullptr);
     expected->size = a->candidates->len;
     g_autofree step *steps = g_new(step, MOST_STEPS);
     double forward[MOST_CELLS], backward[MOST_CELLS];
@@ -218,11 +218,11 @@ static bool estimate(aligner *a, int iterations, const eg_run *run, GError **err
     return true;
 }
 
-static bool choose_rows(void *context, eg_task *task, G_GNUC_UNUSED GError **err) {
+static bool choose_rows(void *context, eg_task *task, [[maybe_unused]] GError **err) {
     const aligner *a = context;
     g_autofree step *steps = g_new(step, MOST_STEPS);
     double best[MOST_CELLS];
-    step arrival[MOST_CELLS] = {0};
+    step arrival[MOST_CELLS] = {};
     for (size_t i = task->index * ENTRIES_IN_A_TASK; i < task_end(a, task); i++) {
         const entry *e = entry_at(a, i);
         const step *end = steps + list_candidate_steps(a, e, steps);
@@ -272,7 +272,7 @@ static eg_graphone_text *write_rows(const aligner *a, GError **err) {
         int32_t row[LONGEST + 2] = {EG_START_WORD};
         for (int at = 0; at < e->letter_count; at++) row[e->letter_count - at] = words[chosen[at]];
         row[e->letter_count + 1] = EG_END_WORD;
-        if (!eg_phrases_append(&text->rows, row, e->letter_count + 2, err)) return NULL;
+        if (!eg_phrases_append(&text->rows, row, e->letter_count + 2, err)) return nullptr;
         text->row_count++;
     }
     return eg_ref(text);
@@ -293,5 +293,5 @@ eg_graphone_text *eg_graphones_align(const eg_dictionary *dictionary, const bool
     const bool ok = find_candidates(&a, run, err) && estimate(&a, iterations, run, err) &&
                     (a.chosen = eg_alloc(a.letters->len, sizeof *a.chosen, err)) &&
                     eg_parallel_for(&(eg_loop){task_count(&a), &a, choose_rows}, run, err);
-    return ok ? write_rows(&a, err) : NULL;
+    return ok ? write_rows(&a, err) : nullptr;
 }

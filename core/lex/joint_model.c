@@ -45,7 +45,7 @@ eg_joint_model *eg_joint_model_read(eg_reader *reader, GError **err) {
     model->phones = eg_read_symbols(reader);
     const size_t count = eg_read_size(reader);
     const eg_graphone *graphones = eg_read_array(reader, count, sizeof *graphones);
-    if (!eg_reader_check(reader, count > 0, err) || !(model->trie = eg_trie_unpack(reader, err))) return NULL;
+    if (!eg_reader_check(reader, count > 0, err) || !(model->trie = eg_trie_unpack(reader, err))) return nullptr;
     model->graphones = g_memdup2(graphones, count * sizeof *graphones);
-    return eg_reader_check(reader, index_graphones(model, count), err) ? eg_ref(model) : NULL;
+    return eg_reader_check(reader, index_graphones(model, count), err) ? eg_ref(model) : nullptr;
 }

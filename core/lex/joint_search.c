@@ -4,7 +4,7 @@
 #include "core/lex/letters.h"
 #include "core/lm/vocabulary.h"
 
-#define BEAM 12.0F
+static constexpr float BEAM = 12.0F;
 
 typedef struct {
     float cost;

@@ -5,7 +5,7 @@
 eg_letter_kind eg_letter_kind_of(const char *letter) {
     const gunichar base = g_utf8_get_char(letter);
     if (g_unichar_isalpha(base) || g_unichar_ismark(base)) return EG_SOUNDED;
-    char alone[8] = {0};
+    char alone[8] = {};
     g_unichar_to_utf8(base, alone);
     const bool is_silent =
         eg_is_punctuation(alone) || g_unichar_isspace(base) || g_unichar_type(base) == G_UNICODE_FORMAT;
@@ -14,7 +14,7 @@ eg_letter_kind eg_letter_kind_of(const char *letter) {
 
 static char *decomposed(const char *word) {
     g_autofree char *key = eg_spelling_key(word);
-    char *apart = g_str_is_ascii(key) ? NULL : g_utf8_normalize(key, -1, G_NORMALIZE_NFD);
+    char *apart = g_str_is_ascii(key) ? nullptr : g_utf8_normalize(key, -1, G_NORMALIZE_NFD);
     return apart ? apart : g_steal_pointer(&key);
 }
 

@@ -112,7 +112,7 @@ static const char *end_of_part(const char *at) {
 }
 
 static bool append_part(const guesser *g, const char *part, eg_guess *whole) {
-    eg_guess sounds = {0};
+    eg_guess sounds = {};
     const int32_t known = eg_dictionary_find_written(g->dictionary, part);
     if (known >= 0) {
         const eg_variant *variant = eg_dictionary_variant(g->dictionary, known);
@@ -160,7 +160,7 @@ typedef struct {
     GPtrArray *results; /* additions, of each task */
 } guessing;
 
-static bool guess_words(void *context, eg_task *task, G_GNUC_UNUSED GError **err) {
+static bool guess_words(void *context, eg_task *task, [[maybe_unused]] GError **err) {
     const guessing *job = context;
     additions *found = task->result = eg_object_new(sizeof *found, clear_additions);
     *found = (additions){g_array_new(false, false, sizeof(new_variant)), g_array_new(false, false, sizeof(eg_unit))};
@@ -184,7 +184,7 @@ static bool guess_words(void *context, eg_task *task, G_GNUC_UNUSED GError **err
     return true;
 }
 
-static bool keep_additions(void *context, G_GNUC_UNUSED size_t index, void *result, G_GNUC_UNUSED GError **err) {
+static bool keep_additions(void *context, [[maybe_unused]] size_t index, void *result, [[maybe_unused]] GError **err) {
     g_ptr_array_add(((guessing *)context)->results, eg_ref(result));
     return true;
 }
@@ -223,19 +223,19 @@ typedef struct {
 
 static bool count_edits(const guesser *g, const eg_variant *variant, const eg_guess *guess, size_t *count,
                         GError **err) {
-    int32_t reference[EG_LONGEST_PRONUNCIATION] = {0}, hypothesis[EG_LONGEST_PRONUNCIATION] = {0};
+    int32_t reference[EG_LONGEST_PRONUNCIATION] = {}, hypothesis[EG_LONGEST_PRONUNCIATION] = {};
     for (size_t i = 0; i < variant->unit_count; i++)
         reference[i] = eg_dictionary_units(g->dictionary, variant)[i].phone;
     for (size_t i = 0; i < guess->count; i++) hypothesis[i] = g->phones[guess->phones[i]];
     g_autofree char *edits =
-        eg_edit_alignment(reference, variant->unit_count, hypothesis, guess->count, eg_unit_costs, NULL, err);
+        eg_edit_alignment(reference, variant->unit_count, hypothesis, guess->count, eg_unit_costs, nullptr, err);
     *count = 0;
     for (const char *edit = edits; edit && *edit; edit++) *count += *edit != EG_CORRECT;
-    return edits != NULL;
+    return edits != nullptr;
 }
 
 static bool test_word(const guesser *g, int32_t word, eg_guess_score *score, GError **err) {
-    eg_guess guess = {0};
+    eg_guess guess = {};
     eg_joint_model_guess(g->model, eg_symbols_name(g->dictionary->words, word), &guess, 1);
     size_t fewest = SIZE_MAX, length = 0;
     for (int32_t i = g_array_index(g->dictionary->first_variants, int32_t, word); i >= 0;) {
@@ -254,13 +254,13 @@ static bool test_word(const guesser *g, int32_t word, eg_guess_score *score, GEr
 
 static bool test_words(void *context, eg_task *task, GError **err) {
     const testing *job = context;
-    task->result = eg_object_new(sizeof(eg_guess_score), NULL);
+    task->result = eg_object_new(sizeof(eg_guess_score), nullptr);
     for (size_t i = task->index * WORDS_IN_A_TASK; i < MIN((task->index + 1) * WORDS_IN_A_TASK, job->words->len); i++)
         if (!test_word(&job->guesser, g_array_index(job->words, int32_t, i), task->result, err)) return false;
     return true;
 }
 
-static bool add_score(void *context, G_GNUC_UNUSED size_t index, void *result, G_GNUC_UNUSED GError **err) {
+static bool add_score(void *context, [[maybe_unused]] size_t index, void *result, [[maybe_unused]] GError **err) {
     eg_guess_score *total = ((testing *)context)->score;
     const eg_guess_score *part = result;
     total->wrong_words += part->wrong_words;

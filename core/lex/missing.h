@@ -8,7 +8,7 @@ typedef struct {
     size_t count;
 } eg_missing_word;
 
-/* An array of eg_missing_word, the commonest first, for the words of a text, which end in NULL. */
+/* An array of eg_missing_word, the commonest first, for the words of a text, which end in null. */
 GArray *eg_dictionary_missing(const eg_dictionary *dictionary, const char *const *written);
 
 typedef struct {

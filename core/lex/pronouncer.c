@@ -30,19 +30,19 @@ static eg_pronouncer *take_bytes(GBytes *bytes, const char *path) {
 
 eg_pronouncer *eg_pronouncer_map(const char *path, GError **err) {
     GBytes *bytes = eg_file_map(path, err);
-    return bytes ? take_bytes(bytes, path) : NULL;
+    return bytes ? take_bytes(bytes, path) : nullptr;
 }
 
 size_t eg_pronouncer_size(const eg_pronouncer *pronouncer) { return g_bytes_get_size(pronouncer->bytes); }
 
 bool eg_pronouncer_save(const eg_pronouncer *pronouncer, const char *path, GError **err) {
-    return eg_file_write(path, g_bytes_get_data(pronouncer->bytes, NULL), eg_pronouncer_size(pronouncer), err);
+    return eg_file_write(path, g_bytes_get_data(pronouncer->bytes, nullptr), eg_pronouncer_size(pronouncer), err);
 }
 
 const eg_joint_model *eg_pronouncer_model(eg_pronouncer *pronouncer, GError **err) {
     if (pronouncer->model) return pronouncer->model;
     eg_auto eg_reader *reader = eg_reader_of_bytes(pronouncer->bytes, pronouncer->path, KIND, FORMAT_VERSION, err);
-    return pronouncer->model = reader ? eg_joint_model_read(reader, err) : NULL;
+    return pronouncer->model = reader ? eg_joint_model_read(reader, err) : nullptr;
 }
 
 static eg_pronouncer *estimate(const eg_graphone_text *text, const eg_symbols *phones, int order, size_t most_ngrams,
@@ -59,11 +59,11 @@ static eg_pronouncer *estimate(const eg_graphone_text *text, const eg_symbols *p
         g_snprintf(name, sizeof name, "%zu", eg_symbols_count(vocabulary));
 
     eg_auto eg_ngram *full = eg_ngram_estimate(&text->rows, vocabulary, &(eg_ngram_training){order}, run, err);
-    if (!full) return NULL;
+    if (!full) return nullptr;
     const size_t most = MAX(most_ngrams, word_count);
     eg_auto eg_ngram *ngram =
         eg_trie_nodes(eg_ngram_trie(full)) > most ? eg_ngram_prune(full, 0, most, run, err) : eg_ref(full);
-    if (!ngram) return NULL;
+    if (!ngram) return nullptr;
     eg_auto eg_writer *writer = eg_writer_new(KIND, FORMAT_VERSION);
     eg_joint_model_write(writer, text, phones, eg_ngram_trie(ngram));
     return take_bytes(eg_writer_bytes(writer), "the pronouncer");
@@ -75,7 +75,7 @@ eg_pronouncer *eg_pronouncer_train(const eg_dictionary *dictionary, const eg_pro
     for (int32_t i = 0; i < (int32_t)dictionary->variants->len; i++)
         wanted[i] = eg_tenth_of(eg_dictionary_variant(dictionary, i)->word) != opts->held_out;
     eg_auto eg_graphone_text *text = eg_graphones_align(dictionary, wanted, opts->iterations, run, err);
-    return text ? estimate(text, dictionary->phones, opts->order, opts->most_ngrams, run, err) : NULL;
+    return text ? estimate(text, dictionary->phones, opts->order, opts->most_ngrams, run, err) : nullptr;
 }
 
 /* How often each sounded letter occurs in words without digits or symbols, as a GArray of size_t. */
@@ -112,7 +112,7 @@ eg_pronouncer *eg_pronouncer_of_letters(const char *const *words, size_t fewest_
         g_array_append_val(text->graphones, itself);
         if (!eg_phrases_append(&text->rows, (int32_t[]){EG_START_WORD, EG_FIRST_GRAPHONE + letter, EG_END_WORD}, 3,
                                err))
-            return NULL;
+            return nullptr;
     }
-    return estimate(text, phones, 1, SIZE_MAX, NULL, err);
+    return estimate(text, phones, 1, SIZE_MAX, nullptr, err);
 }

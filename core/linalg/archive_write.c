@@ -8,7 +8,7 @@ typedef struct {
     const eg_archive_job *job;
     const char *folder; /* absolute */
     GString *script;
-    FILE *archive; /* NULL if each id has a file */
+    FILE *archive; /* null if each id has a file */
     const char *archive_path;
 } writer;
 
@@ -28,7 +28,7 @@ static bool encode(void *context, eg_task *task, GError **err) {
     eg_auto eg_matrix *matrix = g_steal_pointer(&task->result);
     if (!matrix) return true;
     piece *made = task->result = eg_object_new(sizeof *made, clear_piece);
-    made->text = g_string_new(NULL);
+    made->text = g_string_new(nullptr);
     if (w->archive) return eg_matrix_encode(made->text, matrix, layout, task->run, err);
     g_autofree char *stem = eg_file_stem(eg_symbols_name(w->job->ids, (int32_t)task->index));
     g_string_printf(made->text, "%s/%s.%s%s", w->folder, stem, layout->shape == EG_AS_LABELS ? "ali." : "",
@@ -56,7 +56,7 @@ static bool write_all(writer *w, const eg_run *run, GError **err) {
 /* An archive can be larger than memory. It takes the place of an old one only when it is whole. */
 static bool write_archive(writer *w, const eg_run *run, GError **err) {
     const char *path = w->archive_path;
-    g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
+    g_autofree char *draft = g_strconcat(path, ".XXXXXX", nullptr);
     if (!(w->archive = fdopen(g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666), "wb")))
         return eg_fail_errno(err, "write", path);
     const bool written = write_all(w, run, err), closed = fclose(w->archive) == 0;
@@ -67,12 +67,12 @@ static bool write_archive(writer *w, const eg_run *run, GError **err) {
 
 bool eg_archive_write(const eg_archive_job *job, const eg_run *run, GError **err) {
     if (g_mkdir_with_parents(job->folder, 0777) != 0) return eg_fail_errno(err, "make the folder", job->folder);
-    g_autofree char *folder = realpath(job->folder, NULL);
+    g_autofree char *folder = realpath(job->folder, nullptr);
     if (!folder) return eg_fail_errno(err, "write in", job->folder);
     g_autofree char *stem = eg_file_stem(job->name);
     g_autofree char *archive_path = g_strdup_printf("%s/%s.ark", folder, stem);
     g_autofree char *script_path = g_strdup_printf("%s/%s.scp", folder, stem);
-    g_autoptr(GString) script = g_string_new(NULL);
+    g_autoptr(GString) script = g_string_new(nullptr);
     writer w = {job, folder, script, .archive_path = archive_path};
     return (job->layout.format >= EG_FORMAT_KALDI ? write_archive : write_all)(&w, run, err) &&
            eg_file_write(script_path, script->str, script->len, err);

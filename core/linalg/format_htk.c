@@ -37,7 +37,7 @@ static bool read_header(eg_cursor in, header *head) {
     return header_fits(in, true, head) || header_fits(in, false, head);
 }
 
-bool eg_is_htk(eg_cursor in) { return read_header(in, &(header){0}); }
+bool eg_is_htk(eg_cursor in) { return read_header(in, &(header){}); }
 
 eg_matrix *eg_htk_decode(eg_cursor in, GError **err) {
     header head;
@@ -45,7 +45,8 @@ eg_matrix *eg_htk_decode(eg_cursor in, GError **err) {
     in.at += HEADER_SIZE;
     if (!head.is_compressed) return eg_take_matrix(&in, head.type, head.frames, head.cols, err);
     eg_auto eg_matrix *scales = eg_take_matrix(&in, (eg_number_type){'f', 4, head.type.big_endian}, 2, head.cols, err);
-    eg_matrix *matrix = scales ? eg_take_matrix(&in, head.type, head.frames - FRAMES_OF_SCALES, head.cols, err) : NULL;
+    eg_matrix *matrix =
+        scales ? eg_take_matrix(&in, head.type, head.frames - FRAMES_OF_SCALES, head.cols, err) : nullptr;
     for (size_t i = 0; matrix && i < matrix->rows; i++)
         for (size_t j = 0; j < matrix->cols; j++)
             eg_row(matrix, i)[j] = (eg_row(matrix, i)[j] + eg_row(scales, 1)[j]) / eg_row(scales, 0)[j];

@@ -6,7 +6,7 @@
 enum { MARKED_SIZE = 5, LONGEST_NUMBER = 64 };
 
 static bool take_size(eg_cursor *in, size_t *size, GError **err) {
-    const char *at = EG_TAKE(in, "\4") ? eg_take(in, 1, sizeof(int32_t)) : NULL;
+    const char *at = EG_TAKE(in, "\4") ? eg_take(in, 1, sizeof(int32_t)) : nullptr;
     int32_t value = -1;
     if (at) memcpy(&value, at, sizeof value);
     *size = (size_t)value;
@@ -39,7 +39,7 @@ static bool read_binary(eg_cursor *in, eg_matrix **matrix, GError **err) {
     if (!matrix && eg_take(in, rows * cols, type.size)) return true;
     eg_auto eg_matrix *values = eg_take_matrix(in, type, rows, cols, err);
     if (matrix) *matrix = eg_ref(values);
-    return values != NULL;
+    return values != nullptr;
 }
 
 static bool ends_line(const eg_cursor *in) { return in->at == in->end || *in->at == '\n' || *in->at == '\r'; }
@@ -61,11 +61,11 @@ static bool read_line(eg_cursor *in, GArray *values, GError **err) {
 }
 
 static eg_matrix *read_rows(eg_cursor in, GError **err) {
-    if (!eg_check_size(eg_left(&in), sizeof(float), err)) return NULL;
+    if (!eg_check_size(eg_left(&in), sizeof(float), err)) return nullptr;
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(float));
     size_t rows = 0, cols = 0;
     while (in.at < in.end) {
-        if (!read_line(&in, values, err)) return (void)eg_fail_within(err, "row %zu: ", rows), NULL;
+        if (!read_line(&in, values, err)) return (void)eg_fail_within(err, "row %zu: ", rows), nullptr;
         const size_t count = values->len - rows * cols;
         if (count > 0 && rows > 0 && count != cols)
             return eg_fail_null(err, EG_EFORMAT, "row %zu has %zu numbers, but row 0 has %zu", rows, count, cols);

@@ -37,8 +37,8 @@ bool eg_kaldi_expand(eg_cursor *in, int kind, eg_matrix **matrix, GError **err) 
     if (head.rows == 0 && head.cols == 0) (void)EG_TAKE(in, "\0\0\0\0");
     const size_t rows = (size_t)head.rows, cols = (size_t)head.cols, code_size = kind == 2 ? 2 : 1;
     const char *knots =
-        head.rows >= 0 && head.cols >= 0 ? eg_take(in, kind == 1 ? cols : 0, KNOTS * sizeof(uint16_t)) : NULL;
-    const char *codes = knots ? eg_take(in, rows * cols, code_size) : NULL;
+        head.rows >= 0 && head.cols >= 0 ? eg_take(in, kind == 1 ? cols : 0, KNOTS * sizeof(uint16_t)) : nullptr;
+    const char *codes = knots ? eg_take(in, rows * cols, code_size) : nullptr;
     if (!codes) return eg_fail(err, EG_EFORMAT, "the compressed matrix is cut short or damaged");
     if (!matrix) return true;
     if (!(*matrix = eg_matrix_new(cols ? rows : 0, cols, err))) return false;
@@ -83,7 +83,7 @@ static void widen(const float *values, size_t count, float *least, float *greate
 static void choose_knots(const header *head, const float *column, uint16_t codes[KNOTS]) {
     const size_t rows = (size_t)head->rows;
     float sample[SAMPLED], least = column[0], greatest = column[0];
-    int ranks[SAMPLED] = {0};
+    int ranks[SAMPLED] = {};
     for (size_t i = 0; i < SAMPLED; i++) sample[i] = column[i * rows / SAMPLED];
     for (size_t j = 0; j < SAMPLED; j++)
 #pragma omp simd

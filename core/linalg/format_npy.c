@@ -21,7 +21,7 @@ static bool read_type(const char *descr, eg_number_type *type, GError **err) {
 static bool read_shape(const char *shape, size_t *rows, size_t *cols, GError **err) {
     if (*shape != '(') return eg_fail(err, EG_EFORMAT, "the header gives no shape");
     *rows = *cols = 1;
-    char *end = NULL;
+    char *end = nullptr;
     for (const char *at = shape + 1; g_ascii_isdigit(*at); at = end + strspn(end, "L, ")) {
         if (*rows != 1) return eg_fail(err, EG_ESHAPE, "the array has more than two dimensions; save one matrix");
         *rows = *cols;
@@ -33,20 +33,20 @@ static bool read_shape(const char *shape, size_t *rows, size_t *cols, GError **e
 eg_matrix *eg_npy_decode(eg_cursor in, GError **err) {
     const char *version = eg_take(&in, 2, 1);
     const size_t width = version && *version == 1 ? 2 : 4;
-    const char *length = version ? eg_take(&in, width, 1) : NULL;
+    const char *length = version ? eg_take(&in, width, 1) : nullptr;
     uint32_t size = 0;
     if (length) memcpy(&size, length, width);
-    const char *text = length ? eg_take(&in, size, 1) : NULL;
+    const char *text = length ? eg_take(&in, size, 1) : nullptr;
     if (!text) return eg_fail_null(err, EG_EFORMAT, "it is cut short within its header");
     g_autofree char *header = g_strndup(text, size);
     eg_number_type type;
     size_t rows = 0, cols = 0;
     if (!read_type(value_of(header, "descr"), &type, err) || !read_shape(value_of(header, "shape"), &rows, &cols, err))
-        return NULL;
+        return nullptr;
     if (!g_str_has_prefix(value_of(header, "fortran_order"), "True")) return eg_take_matrix(&in, type, rows, cols, err);
     const size_t stored_rows = cols, stored_cols = rows;
     eg_auto eg_matrix *columns = eg_take_matrix(&in, type, stored_rows, stored_cols, err);
-    return columns ? eg_matrix_transposed(columns, err) : NULL;
+    return columns ? eg_matrix_transposed(columns, err) : nullptr;
 }
 
 /* The header is padded to 128 bytes. */

@@ -18,7 +18,7 @@ static inline float convert(const char *from, eg_number_type type, size_t size) 
         uint64_t bits;
         double wide;
         float narrow;
-    } number = {0};
+    } number = {};
     const size_t unused = 64 - 8 * size;
     memcpy(&number.bits, from, size);
     if (type.big_endian) number.bits = GUINT64_SWAP_LE_BE(number.bits) >> unused;
@@ -45,18 +45,18 @@ void eg_convert_numbers(const char *from, eg_number_type type, size_t count, flo
 }
 
 eg_matrix *eg_take_matrix(eg_cursor *in, eg_number_type type, size_t rows, size_t cols, GError **err) {
-    const char *data = MAX(rows, cols) <= INT_MAX ? eg_take(in, rows * cols, type.size) : NULL;
+    const char *data = MAX(rows, cols) <= INT_MAX ? eg_take(in, rows * cols, type.size) : nullptr;
     if (!data) return eg_fail_null(err, EG_EFORMAT, "it is cut short: there should be %zux%zu values", rows, cols);
     eg_matrix *matrix = eg_matrix_new(cols ? rows : 0, cols, err);
     if (matrix) eg_convert_numbers(data, type, rows * cols, matrix->data);
     return matrix;
 }
 
-/* The digits that eg_format_float gives, many times faster, for numbers that need no exponent; else NULL. Dividing by a
+/* The digits that eg_format_float gives, many times faster, for numbers that need no exponent; else null. Dividing by a
  * power of ten that a double holds exactly rounds as reading the digits would. */
 static const char *format_plainly(char digits[G_ASCII_DTOSTR_BUF_SIZE], float value) {
     const float size = fabsf(value);
-    if (!(size >= 1e-3F && size < 1e6F)) return NULL;
+    if (!(size >= 1e-3F && size < 1e6F)) return nullptr;
     int decimals = 0;
     double scale = 1;
     for (; size * scale < 1e6 || (float)(rint(size * scale) / scale) != size; decimals++) scale *= 10;

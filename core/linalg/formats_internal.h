@@ -17,9 +17,9 @@ static inline eg_cursor eg_cursor_over(GBytes *bytes) {
 
 static inline size_t eg_left(const eg_cursor *in) { return (size_t)(in->end - in->at); }
 
-/* Passes over `count` items and returns the first; NULL if there are fewer. */
+/* Passes over `count` items and returns the first; null if there are fewer. */
 static inline const char *eg_take(eg_cursor *in, size_t count, size_t size) {
-    return count > eg_left(in) / size ? NULL : (in->at += count * size) - count * size;
+    return count > eg_left(in) / size ? nullptr : (in->at += count * size) - count * size;
 }
 
 /* Passes over these bytes, if they come next. */
@@ -57,7 +57,7 @@ bool eg_is_htk(eg_cursor in);
 eg_matrix *eg_htk_decode(eg_cursor in, GError **err);
 bool eg_htk_encode(GString *bytes, const eg_matrix *matrix, double shift, GError **err);
 
-/* Passes over one matrix or vector, binary or text. Unless `matrix` is NULL, it gets a reference to the values. */
+/* Passes over one matrix or vector, binary or text. Unless `matrix` is null, it gets a reference to the values. */
 bool eg_kaldi_decode(eg_cursor *in, eg_matrix **matrix, GError **err);
 bool eg_kaldi_encode(GString *bytes, const eg_matrix *matrix, const eg_layout *layout, const eg_run *run, GError **err);
 

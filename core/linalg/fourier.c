@@ -33,15 +33,15 @@ static void plan(convolver *c) {
 }
 
 static convolver *convolver_new(const eg_matrix *taps, GError **err) {
-    if (!eg_check_range("the length of a response, in samples,", (double)taps->rows, 1, 1 << 28, err)) return NULL;
+    if (!eg_check_range("the length of a response, in samples,", (double)taps->rows, 1, 1 << 28, err)) return nullptr;
     eg_auto convolver *c = eg_object_new(sizeof *c, clear_convolver);
     c->size = 1024;
     while (c->size < 2 * taps->rows) c->size *= 2;
     const size_t bins = c->size / 2 + 1;
     c->block = eg_alloc(c->size, sizeof *c->block, err);
-    c->spectrum = c->block ? eg_alloc(bins, sizeof *c->spectrum, err) : NULL;
-    c->response = c->spectrum ? eg_alloc(bins, sizeof *c->response, err) : NULL;
-    if (!c->response) return NULL;
+    c->spectrum = c->block ? eg_alloc(bins, sizeof *c->spectrum, err) : nullptr;
+    c->response = c->spectrum ? eg_alloc(bins, sizeof *c->response, err) : nullptr;
+    if (!c->response) return nullptr;
     plan(c);
     for (size_t k = 0; k < taps->rows; k++) c->block[k] = taps->data[k] / (float)c->size;
     fftwf_execute_dft_r2c(c->forward, c->block, c->response);
@@ -63,11 +63,11 @@ static void filter_block(const convolver *c) {
 /* Overlap and add. */
 eg_matrix *eg_convolve(const eg_matrix *x, const eg_matrix *taps, size_t lead, const eg_run *run, GError **err) {
     eg_auto convolver *c = convolver_new(taps, err);
-    eg_auto eg_matrix *y = c ? eg_matrix_new(x->rows, 1, err) : NULL;
-    if (!y) return NULL;
+    eg_auto eg_matrix *y = c ? eg_matrix_new(x->rows, 1, err) : nullptr;
+    if (!y) return nullptr;
     const size_t hop = c->size - taps->rows + 1;
     for (size_t at = 0; at < x->rows; at += hop) {
-        if (!eg_poll(run, EG_UNKNOWN_FRACTION, err)) return NULL;
+        if (!eg_poll(run, EG_UNKNOWN_FRACTION, err)) return nullptr;
         const size_t count = MIN(hop, x->rows - at), end = MIN(at + c->size, x->rows + lead);
         memcpy(c->block, x->data + at, count * sizeof(float));
         memset(c->block + count, 0, (c->size - count) * sizeof(float));

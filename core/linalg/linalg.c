@@ -43,7 +43,7 @@ static bool check_finite(size_t count, const double *values, GError **err) {
 }
 
 static double *finite_copy(size_t n, const double *a, GError **err) {
-    double *copy = check_finite(n * n, a, err) ? eg_alloc(n * n, sizeof *copy, err) : NULL;
+    double *copy = check_finite(n * n, a, err) ? eg_alloc(n * n, sizeof *copy, err) : nullptr;
     return copy && n > 0 ? memcpy(copy, a, n * n * sizeof *copy) : copy;
 }
 
@@ -64,7 +64,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(factors, clear_factors)
 static bool factorise(size_t n, const double *a, factors *f, GError **err) {
     *f = (factors){(int)n, (int)MAX(n, 1), finite_copy(n, a, err), g_new(int, n + 1), .sign = 1};
     if (!f->lu) return false;
-    f->norm = LAPACKE_dlange_work(LAPACK_COL_MAJOR, '1', f->n, f->n, f->lu, f->stride, NULL);
+    f->norm = LAPACKE_dlange_work(LAPACK_COL_MAJOR, '1', f->n, f->n, f->lu, f->stride, nullptr);
     LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, f->n, f->n, f->lu, f->stride, f->pivots);
     for (size_t i = 0; i < n; i++) {
         const double pivot = f->lu[i * n + i];
@@ -84,7 +84,7 @@ static bool check_regular(const factors *f, GError **err) {
 }
 
 bool eg_invert(size_t n, double *a, double *log_det, GError **err) {
-    g_auto(factors) f = {0};
+    g_auto(factors) f = {};
     if (!factorise(n, a, &f, err) || !check_regular(&f, err)) return false;
     if (n > 0 && LAPACKE_dgetri(LAPACK_COL_MAJOR, f.n, f.lu, f.stride, f.pivots) != 0)
         return eg_fail(err, EG_ENOMEM, "no memory to invert a matrix of %zu rows", n);
@@ -94,7 +94,7 @@ bool eg_invert(size_t n, double *a, double *log_det, GError **err) {
 }
 
 bool eg_log_determinant(size_t n, const double *a, double *log_det, int *sign, GError **err) {
-    g_auto(factors) f = {0};
+    g_auto(factors) f = {};
     if (!factorise(n, a, &f, err)) return false;
     *log_det = f.log_det;
     *sign = f.sign;
@@ -102,7 +102,7 @@ bool eg_log_determinant(size_t n, const double *a, double *log_det, int *sign, G
 }
 
 bool eg_solve(size_t n, size_t cols, const double *a, double *b, GError **err) {
-    g_auto(factors) f = {0};
+    g_auto(factors) f = {};
     if (!factorise(n, a, &f, err) || !check_regular(&f, err) || !check_finite(n * cols, b, err)) return false;
     if (n == 0 || cols == 0) return true;
     g_autofree double *columns = eg_alloc(n * cols, sizeof *columns, err);
@@ -137,7 +137,7 @@ static double sign_of_largest(size_t n, const double *vector) {
 bool eg_eigen(size_t n, const double *a, const double *b, double *values, double *vectors, GError **err) {
     if (n == 0) return true;
     g_autofree double *rising = finite_copy(n, a, err);
-    g_autofree double *metric = rising && b ? finite_copy(n, b, err) : NULL;
+    g_autofree double *metric = rising && b ? finite_copy(n, b, err) : nullptr;
     if (!rising || (b && !metric)) return false;
     g_autofree double *rising_values = g_new(double, n);
     const int size = (int)n;

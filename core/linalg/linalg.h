@@ -24,7 +24,7 @@ typedef enum { EG_AS_IS, EG_TRANSPOSED } eg_side;
 void eg_product(size_t rows, size_t inner, size_t cols, const double *a, eg_side a_side, const double *b,
                 eg_side b_side, double *c);
 
-/* Replaces a by its inverse. If not NULL, *log_det gets log |det a|. */
+/* Replaces a by its inverse. If not null, *log_det gets log |det a|. */
 bool eg_invert(size_t n, double *a, double *log_det, GError **err);
 
 /* det a = sign exp(log_det). A singular matrix is no failure: it has sign 0 and log_det -INFINITY. */
@@ -36,6 +36,6 @@ bool eg_solve(size_t n, size_t cols, const double *a, double *b, GError **err);
 /* Replaces a symmetric positive definite a by the lower triangular L of a = L L'. */
 bool eg_cholesky(size_t n, double *a, GError **err);
 
-/* The n solutions of a v = value b v, for symmetric a and symmetric positive definite b; NULL stands for b = I.
+/* The n solutions of a v = value b v, for symmetric a and symmetric positive definite b; null stands for b = I.
  * Values fall. Row i of `vectors` belongs to values[i], has v' b v = 1, and its largest element is positive. */
 bool eg_eigen(size_t n, const double *a, const double *b, double *values, double *vectors, GError **err);

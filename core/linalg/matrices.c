@@ -45,8 +45,8 @@ eg_matrix *eg_matrix_combine(const eg_matrix *a, eg_operation operation, const e
                             "cannot combine %zux%zu values with %zux%zu; give that shape, one row of it or one number",
                             a->rows, a->cols, b->rows, b->cols);
     eg_auto eg_matrix *result = eg_matrix_new(a->rows, a->cols, err);
-    eg_auto eg_matrix *repeated = result && is_number ? eg_matrix_new(1, a->cols, err) : NULL;
-    if (!result || (is_number && !repeated)) return NULL;
+    eg_auto eg_matrix *repeated = result && is_number ? eg_matrix_new(1, a->cols, err) : nullptr;
+    if (!result || (is_number && !repeated)) return nullptr;
     for (size_t j = 0; repeated && j < a->cols; j++) repeated->data[j] = b->data[0];
     for (size_t i = 0; i < a->rows; i++)
         combine_row(a->cols, eg_row(a, i), operation, eg_row(repeated ? repeated : b, same_shape ? i : 0),
@@ -65,16 +65,16 @@ eg_matrix *eg_matrix_product(const eg_matrix *a, const eg_matrix *b, const eg_ru
         return eg_fail_null(err, EG_ESHAPE, "cannot multiply %zux%zu by %zux%zu: %zu columns need as many rows",
                             a->rows, a->cols, b->rows, b->cols, a->cols);
     eg_auto eg_matrix *result = eg_matrix_new(a->rows, b->cols, err);
-    g_autofree double *right = result ? eg_matrix_to_doubles(b, err) : NULL;
-    g_autofree double *sums = right ? eg_alloc(MIN(BLOCK_ROWS, a->rows) * b->cols, sizeof *sums, err) : NULL;
-    if (!sums) return NULL;
+    g_autofree double *right = result ? eg_matrix_to_doubles(b, err) : nullptr;
+    g_autofree double *sums = right ? eg_alloc(MIN(BLOCK_ROWS, a->rows) * b->cols, sizeof *sums, err) : nullptr;
+    if (!sums) return nullptr;
     for (size_t first = 0; first < a->rows; first += BLOCK_ROWS) {
         const eg_matrix block = block_at(a, first);
         g_autofree double *left = eg_matrix_to_doubles(&block, err);
-        if (!left || !eg_poll(run, (double)first / (double)a->rows, err)) return NULL;
+        if (!left || !eg_poll(run, (double)first / (double)a->rows, err)) return nullptr;
         eg_product(block.rows, a->cols, b->cols, left, EG_AS_IS, right, EG_AS_IS, sums);
         for (size_t i = 0; i < block.rows * b->cols; i++)
-            if (!eg_to_float(sums[i], eg_row(result, first) + i, err)) return NULL;
+            if (!eg_to_float(sums[i], eg_row(result, first) + i, err)) return nullptr;
     }
     return eg_ref(result);
 }
@@ -86,7 +86,7 @@ static double *square_doubles(const eg_matrix *matrix, GError **err) {
 
 eg_matrix *eg_matrix_inverse(const eg_matrix *matrix, GError **err) {
     g_autofree double *values = square_doubles(matrix, err);
-    if (!values || !eg_invert(matrix->rows, values, NULL, err)) return NULL;
+    if (!values || !eg_invert(matrix->rows, values, nullptr, err)) return nullptr;
     return eg_matrix_from_doubles(values, matrix->rows, matrix->cols, err);
 }
 
@@ -114,7 +114,7 @@ bool eg_matrix_eigen(const eg_matrix *a, const eg_matrix *b, eg_matrix **values,
     const size_t n = a->rows;
     if (b && b->rows != n) return eg_fail(err, EG_ESHAPE, "the matrices have %zu and %zu rows", n, b->rows);
     g_autofree double *left = symmetric_doubles(a, err);
-    g_autofree double *right = left && b ? symmetric_doubles(b, err) : NULL;
+    g_autofree double *right = left && b ? symmetric_doubles(b, err) : nullptr;
     if (!left || (b && !right)) return false;
     g_autofree double *found = eg_alloc(n + n * n, sizeof *found, err);
     if (!found || !eg_eigen(n, left, right, found, found + n, err)) return false;
@@ -150,13 +150,13 @@ eg_matrix *eg_matrix_moment(const eg_matrix *matrix, eg_moment moment, const eg_
     if (matrix->rows == 0) return eg_fail_null(err, EG_EDATA, "there are no values to average");
     const size_t cols = matrix->cols, rows = moment == EG_COVARIANCE ? cols : 1;
     g_autofree double *mean = eg_alloc(rows + 1, cols * sizeof *mean, err);
-    if (!mean) return NULL;
+    if (!mean) return nullptr;
     for (size_t i = 0; i < matrix->rows; i++)
         for (size_t j = 0; j < cols; j++) mean[j] += eg_row(matrix, i)[j];
     for (size_t j = 0; j < cols; j++) mean[j] /= (double)matrix->rows;
     if (moment == EG_MEAN) return eg_matrix_from_doubles(mean, 1, cols, err);
     double *sums = mean + cols;
-    if (!sum_deviations(matrix, mean, moment == EG_COVARIANCE, sums, run, err)) return NULL;
+    if (!sum_deviations(matrix, mean, moment == EG_COVARIANCE, sums, run, err)) return nullptr;
     for (size_t i = 0; i < rows * cols; i++) sums[i] /= (double)matrix->rows;
     return eg_matrix_from_doubles(sums, rows, cols, err);
 }

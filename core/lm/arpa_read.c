@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* A positive unigram gives away a file of plain probabilities. Longer n-grams get there by rounding or boosting. */
-#define HIGHEST_UNIGRAM 0.01
+static constexpr double HIGHEST_UNIGRAM = 0.01;
 #define HIGHEST_VALUE 99
 
 typedef struct {
@@ -80,10 +80,10 @@ static bool parse_ngram(parser *p, char *line, GError **err) {
 
 /* Reads the order at `digits`, which must be followed by `after`, and returns what comes next. */
 static const char *parse_order(parser *p, const char *digits, const char *after, int *order) {
-    char *end = NULL;
+    char *end = nullptr;
     const gint64 number = g_ascii_strtoll(digits, &end, 10);
     end += strspn(end, " \t");
-    if (number < 1 || number > EG_MAX_ORDER || g_ascii_strncasecmp(end, after, strlen(after)) != 0) return NULL;
+    if (number < 1 || number > EG_MAX_ORDER || g_ascii_strncasecmp(end, after, strlen(after)) != 0) return nullptr;
     *order = (int)number;
     p->order = MAX(p->order, *order);
     return end + strlen(after);
@@ -92,9 +92,9 @@ static const char *parse_order(parser *p, const char *digits, const char *after,
 static bool parse_count(parser *p, char *line, GError **err) {
     int order = 0;
     const bool named = g_ascii_strcasecmp(eg_next_field(&line), "ngram") == 0;
-    const char *count = named ? parse_order(p, line, "=", &order) : NULL;
+    const char *count = named ? parse_order(p, line, "=", &order) : nullptr;
     if (!count) return eg_text_fail(p->text, err, "expected a count, as \"ngram 1=100\", or \\1-grams:");
-    p->promised += g_ascii_strtoull(count, NULL, 10);
+    p->promised += g_ascii_strtoull(count, nullptr, 10);
     return true;
 }
 
@@ -108,7 +108,7 @@ static bool parse_line(parser *p, char *line, GError **err) {
 
 static bool parse_file(parser *p, const eg_run *run, GError **err) {
     const char *path = p->text->path;
-    char *line = NULL;
+    char *line = nullptr;
     while ((line = eg_text_line(p->text)) && g_ascii_strcasecmp(line, "\\data\\") != 0) continue;
     if (!line)
         return eg_fail(err, EG_EFORMAT,
@@ -152,11 +152,11 @@ static void fill_missing_prefixes(eg_trie *trie) {
 
 eg_trie *eg_arpa_read(eg_text *text, const eg_run *run, GError **err) {
     g_auto(parser) p = {.text = text, .vocabulary = eg_symbols_new()};
-    if (!parse_file(&p, run, err)) return NULL;
-    g_auto(eg_phrase_index) index = {0};
+    if (!parse_file(&p, run, err)) return nullptr;
+    g_auto(eg_phrase_index) index = {};
     eg_auto eg_trie *trie =
         eg_trie_of_phrases(&p.phrases, EG_FROM_PHRASE_STARTS, p.vocabulary, p.order, &index, run, err);
-    if (!trie || !store_entries(&p, &index, trie, err)) return NULL;
+    if (!trie || !store_entries(&p, &index, trie, err)) return nullptr;
     fill_missing_prefixes(trie);
     return eg_ref(trie);
 }

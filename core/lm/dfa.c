@@ -126,7 +126,7 @@ static eg_dfa *determinise(const eg_nfa *nfa, bool keeps_debts, size_t most_stat
     builder b = {nfa, dfa, keeps_debts, subsets, reached, costs, moves, members};
     eg_intern(subsets, &(member){nfa->start}, sizeof(member));
     for (int32_t subset = 0; (size_t)subset < eg_interner_count(subsets); subset++) {
-        if (subset % POLL_STATES == 0 && !eg_poll(run, EG_UNKNOWN_FRACTION, err)) return NULL;
+        if (subset % POLL_STATES == 0 && !eg_poll(run, EG_UNKNOWN_FRACTION, err)) return nullptr;
         add_state(&b, subset);
         if (eg_interner_count(subsets) > most_states || b.steps > MOST_STEPS)
             return eg_fail_null(err, EG_ENOMEM,
@@ -142,7 +142,7 @@ eg_dfa *eg_dfa_new(const eg_nfa *nfa, const eg_run *run, GError **err) {
     eg_auto eg_dfa *plain = determinise(nfa, false, MOST_STATES, run, err);
     if (!plain || plain->is_exact) return eg_ref(plain);
     const size_t most_states = MIN((size_t)plain->end_costs->len * EXACT_FACTOR + EXACT_MARGIN, MOST_STATES);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     eg_dfa *exact = determinise(nfa, true, most_states, run, &error);
     if (g_error_matches(error, EG_ERROR, EG_ENOMEM)) return eg_ref(plain);
     if (!exact) g_propagate_error(err, g_steal_pointer(&error));

@@ -18,7 +18,7 @@ static uint32_t target_of(const eg_dfa *dfa, size_t arc) { return g_array_index(
 static eg_lm_arcs state_arcs(const eg_language *language, eg_lm_state state) {
     const eg_dfa *dfa = dfa_of(language);
     const uint32_t first = first_arc(dfa, state), count = first_arc(dfa, state + 1) - first;
-    if (count == 0) return (eg_lm_arcs){0};
+    if (count == 0) return (eg_lm_arcs){};
     return (eg_lm_arcs){count, &g_array_index(dfa->words, int32_t, first), &g_array_index(dfa->costs, float, first)};
 }
 
@@ -26,7 +26,7 @@ static int by_number(const void *a, const void *b) { return *(const int32_t *)a 
 
 static float word_cost(const eg_language *language, eg_lm_state state, int32_t word, eg_lm_state *next) {
     const eg_lm_arcs arcs = state_arcs(language, state);
-    const int32_t *found = arcs.count ? bsearch(&word, arcs.words, arcs.count, sizeof word, by_number) : NULL;
+    const int32_t *found = arcs.count ? bsearch(&word, arcs.words, arcs.count, sizeof word, by_number) : nullptr;
     if (!found) return INFINITY;
     const size_t index = (size_t)(found - arcs.words);
     *next = target_of(dfa_of(language), first_arc(dfa_of(language), state) + index);
@@ -58,11 +58,11 @@ static void clear_grammar(void *object) {
 
 eg_grammar *eg_grammar_new(const eg_rules *rules, const eg_run *run, GError **err) {
     eg_auto eg_nfa *nfa = eg_nfa_new(rules, run, err);
-    if (!nfa) return NULL;
+    if (!nfa) return nullptr;
     eg_dfa *dfa = eg_dfa_new(nfa, run, err);
     if (!dfa) {
         g_prefix_error(err, "%s: ", rules->source);
-        return NULL;
+        return nullptr;
     }
     const eg_symbols *words = keep_used_words(dfa, rules->words);
     eg_grammar *grammar = eg_object_new(sizeof *grammar, clear_grammar);
@@ -78,7 +78,7 @@ double eg_grammar_cost(const eg_grammar *grammar, const char *sentence) {
     g_autofree char *copy = g_strdup(sentence);
     eg_lm_state state = grammar->language.start;
     double cost = 0;
-    for (char *cursor = copy, *written = NULL; (written = eg_next_field(&cursor));) {
+    for (char *cursor = copy, *written = nullptr; (written = eg_next_field(&cursor));) {
         const int32_t word = eg_speller_find(grammar->speller, written);
         if (word != EG_PUNCTUATION) cost += word_cost(&grammar->language, state, word, &state);
     }

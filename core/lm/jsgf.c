@@ -7,12 +7,12 @@
 #include "core/lm/rules.h"
 
 enum { DEEPEST_GROUP = 100 };
-#define HIGHEST_WEIGHT 1e30
+static constexpr double HIGHEST_WEIGHT = 1e30;
 
 typedef struct {
     eg_jsgf_tokens in;
     eg_rules *rules;
-    char *name; /* the grammar's, after a dot; may be NULL */
+    char *name; /* the grammar's, after a dot; may be null */
     int depth;
     GError **err;
 } parser;
@@ -52,7 +52,7 @@ static int32_t *body_of(const parser *p, int32_t rule) { return &g_array_index(p
 static int32_t named_rule(const parser *p) {
     g_autofree char *name = eg_normalise(p->in.token->str);
     const char *dot = strrchr(name, '.');
-    g_autofree char *qualifier = dot ? g_strdup_printf(".%.*s", (int)(dot - name), name) : NULL;
+    g_autofree char *qualifier = dot ? g_strdup_printf(".%.*s", (int)(dot - name), name) : nullptr;
     const bool is_own = qualifier && p->name && g_str_has_suffix(p->name, qualifier);
     const int32_t rule = eg_symbols_add(p->rules->names, is_own ? dot + 1 : name), none = EG_NO_TERM;
     if ((size_t)rule == p->rules->bodies->len) g_array_append_val(p->rules->bodies, none);
@@ -67,7 +67,7 @@ static int32_t add_reference(const parser *p) {
 
 static int32_t add_phrase(const parser *p) {
     const int32_t phrase = add(p, EG_TERM_SEQUENCE, EG_NO_TERM);
-    for (char *cursor = p->in.token->str, *word = NULL; (word = eg_next_field(&cursor));)
+    for (char *cursor = p->in.token->str, *word = nullptr; (word = eg_next_field(&cursor));)
         eg_rules_append(p->rules, phrase, eg_rules_add_word(p->rules, word, p->in.text->line));
     return phrase;
 }
@@ -164,7 +164,7 @@ static bool parse_header(parser *p) {
     if (!advance(p)) return false;
     if (p->in.kind != EG_JSGF_WORD) return unexpected(p, "the grammar's name");
     g_autofree char *name = eg_normalise(p->in.token->str);
-    p->name = g_strconcat(".", name, NULL);
+    p->name = g_strconcat(".", name, nullptr);
     return advance(p) && expect(p, ';');
 }
 
@@ -195,9 +195,9 @@ static bool choose_root(const parser *p, const char *name) {
 }
 
 eg_rules *eg_rules_from_jsgf(eg_text *text, const char *rule, GError **err) {
-    g_auto(parser) p = {{text, .token = g_string_new(NULL)}, eg_rules_new(text->path), .err = err};
+    g_auto(parser) p = {{text, .token = g_string_new(nullptr)}, eg_rules_new(text->path), .err = err};
     p.rules->root = add(&p, EG_TERM_CHOICE, EG_NO_TERM);
     bool ok = advance(&p) && parse_header(&p);
     while (ok && p.in.kind != EG_JSGF_END) ok = parse_rule(&p);
-    return ok && check_references(&p) && choose_root(&p, rule) ? eg_ref(p.rules) : NULL;
+    return ok && check_references(&p) && choose_root(&p, rule) ? eg_ref(p.rules) : nullptr;
 }

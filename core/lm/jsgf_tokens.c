@@ -2,13 +2,13 @@
 
 #define OPERATORS ";=|*+()[]"
 
-/* Where `closer` next stands in a line, or NULL. Except in comments, a backslash protects the next character. */
+/* Where `closer` next stands in a line, or null. Except in comments, a backslash protects the next character. */
 static char *find_closer(char *at, const char *closer) {
     for (; *at; at++) {
         if (g_str_has_prefix(at, closer)) return at;
         at += *at == '\\' && at[1] && *closer != '*';
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Passes over a comment or a tag, which may have many lines. */
@@ -27,7 +27,7 @@ static bool skip_to_token(eg_jsgf_tokens *tokens, GError **err) {
     while (tokens->rest || (tokens->rest = eg_text_line(tokens->text))) {
         const char *at = tokens->rest = eg_skip_spaces(tokens->rest);
         if (!*at || g_str_has_prefix(at, "//")) {
-            tokens->rest = NULL;
+            tokens->rest = nullptr;
         } else if (g_str_has_prefix(at, "/*")) {
             if (!skip_enclosed(tokens, "comment", "*/", err)) return false;
         } else if (*at == '{') {

@@ -8,7 +8,7 @@ enum { EG_JSGF_END = 0, EG_JSGF_WORD = 'w', EG_JSGF_QUOTED = '"', EG_JSGF_RULE =
 
 typedef struct {
     eg_text *text;
-    char *rest; /* of the present line; NULL before the first and after the last */
+    char *rest; /* of the present line; null before the first and after the last */
     char kind;
     GString *token; /* without its quotes, brackets or slashes */
 } eg_jsgf_tokens;

@@ -61,7 +61,7 @@ static void imagine_unknown_words(const estimator *e) {
 
 static bool count_ngrams(estimator *e, const eg_phrases *encoded, const eg_symbols *vocabulary, int order,
                          const eg_run *run, GError **err) {
-    g_auto(eg_phrase_index) index = {0};
+    g_auto(eg_phrase_index) index = {};
     eg_trie *trie = e->trie = eg_trie_of_phrases(encoded, EG_FROM_EVERY_WORD, vocabulary, order, &index, run, err);
     if (!trie || !(e->counts = eg_alloc(eg_trie_nodes(trie), sizeof *e->counts, err))) return false;
     for (size_t i = 0; i < index.count; i++) e->counts[index.nodes[i]]++;
@@ -108,7 +108,7 @@ static double estimate_discount(const size_t *n, int k) {
 
 /* A text that is too small or too regular for the usual three gets D[k] = k / 2. A large one can support more. */
 static void find_discounts(const estimator *e, int order, double *discounts) {
-    size_t n[DISCOUNTS + 3] = {0};
+    size_t n[DISCOUNTS + 3] = {};
     for (uint32_t node = e->trie->levels[order]; node < e->trie->levels[order + 1]; node++)
         n[MIN(e->counts[node], DISCOUNTS + 2)]++;
     bool usable = true;
@@ -142,7 +142,7 @@ static void estimate_context(const estimator *e, uint32_t context, const double 
 static bool estimate(const estimator *e, const eg_run *run, GError **err) {
     eg_trie *trie = e->trie;
     for (int n = 1; n <= trie->order; n++) {
-        double discounts[DISCOUNTS + 1] = {0};
+        double discounts[DISCOUNTS + 1] = {};
         find_discounts(e, n, discounts);
         for (uint32_t context = trie->levels[n - 1]; context < trie->levels[n]; context++)
             estimate_context(e, context, discounts);
@@ -158,21 +158,21 @@ static bool estimate(const estimator *e, const eg_run *run, GError **err) {
 
 eg_ngram *eg_ngram_estimate(const eg_phrases *encoded, const eg_symbols *vocabulary, const eg_ngram_training *how,
                             const eg_run *run, GError **err) {
-    g_auto(estimator) e = {0};
+    g_auto(estimator) e = {};
     if (!eg_check_range("the order", how->order, 1, EG_MAX_ORDER, err) ||
         !count_ngrams(&e, encoded, vocabulary, how->order, run, err) || !apply_cutoffs(&e, how->cutoffs, err) ||
         !adjust_counts(&e, err) || !estimate(&e, run, err))
-        return NULL;
+        return nullptr;
     const bool has_cuts = memchr(e.kept, false, eg_trie_nodes(e.trie));
     eg_auto eg_trie *trie = has_cuts ? eg_trie_subset(e.trie, e.kept, run, err) : eg_ref(e.trie);
-    return trie ? eg_ngram_new(trie, err) : NULL;
+    return trie ? eg_ngram_new(trie, err) : nullptr;
 }
 
 eg_ngram *eg_ngram_train(const eg_sentences *text, const eg_ngram_training *how, const eg_run *run, GError **err) {
     g_autofree int32_t *words = g_new(int32_t, eg_symbols_count(text->spellings) + 1);
     eg_auto eg_symbols *vocabulary = eg_vocabulary_choose(text, &how->vocabulary, words);
-    g_auto(eg_phrases) encoded = {0};
-    if (!encode(text, words, &encoded, err)) return NULL;
+    g_auto(eg_phrases) encoded = {};
+    if (!encode(text, words, &encoded, err)) return nullptr;
     if (!has_known_word(&encoded))
         return eg_fail_null(err, EG_EDATA,
                             "no word of the text is in the vocabulary; check the word list and cut-offs");

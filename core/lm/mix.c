@@ -28,7 +28,7 @@ typedef struct {
     const int32_t *numbers;
 } collector;
 
-static bool collect(void *context, uint32_t node G_GNUC_UNUSED, const int32_t *words, int order, GError **err) {
+static bool collect(void *context, uint32_t node [[maybe_unused]], const int32_t *words, int order, GError **err) {
     const collector *into = context;
     int32_t renumbered[EG_MAX_ORDER];
     for (int i = 0; i < order; i++) renumbered[i] = into->numbers[words[i]];
@@ -39,16 +39,16 @@ static bool collect(void *context, uint32_t node G_GNUC_UNUSED, const int32_t *w
 static eg_trie *unite(const eg_ngram *const *models, size_t count, GPtrArray *numbers, const eg_run *run,
                       GError **err) {
     eg_auto eg_symbols *vocabulary = eg_symbols_new();
-    g_auto(eg_phrases) phrases = {0};
+    g_auto(eg_phrases) phrases = {};
     int order = 1;
     for (size_t i = 0; i < count; i++) {
         const eg_trie *trie = eg_ngram_trie(models[i]);
         g_ptr_array_add(numbers, merge_words(vocabulary, trie->vocabulary));
         order = MAX(order, trie->order);
         for (int n = 2; n <= trie->order; n++)
-            if (!eg_trie_visit(trie, n, collect, &(collector){&phrases, numbers->pdata[i]}, run, err)) return NULL;
+            if (!eg_trie_visit(trie, n, collect, &(collector){&phrases, numbers->pdata[i]}, run, err)) return nullptr;
     }
-    g_auto(eg_phrase_index) index = {0};
+    g_auto(eg_phrase_index) index = {};
     return eg_trie_of_phrases(&phrases, EG_FROM_PHRASE_STARTS, vocabulary, order, &index, run, err);
 }
 
@@ -85,12 +85,12 @@ eg_ngram *eg_ngram_mix(const eg_ngram *const *models, const double *weights, siz
         return eg_fail_null(err, EG_EARG, "the weights must be zero or more, and not all zero");
     g_autoptr(GPtrArray) numbers = g_ptr_array_new_with_free_func(g_free);
     eg_auto eg_trie *mixed = unite(models, count, numbers, run, err);
-    if (!mixed) return NULL;
+    if (!mixed) return nullptr;
     for (size_t i = 0; i < count; i++)
-        if (!add_model(mixed, models[i], numbers->pdata[i], weights[i] / total, run, err)) return NULL;
+        if (!add_model(mixed, models[i], numbers->pdata[i], weights[i] / total, run, err)) return nullptr;
     for (uint32_t node = 1; node < eg_trie_nodes(mixed); node++)
         mixed->costs[node] = MIN(-logf(mixed->costs[node]), EG_NEVER_COST);
-    return eg_trie_normalise(mixed, run, err) ? eg_ngram_new(mixed, err) : NULL;
+    return eg_trie_normalise(mixed, run, err) ? eg_ngram_new(mixed, err) : nullptr;
 }
 
 /* One model's column of a table that has a row for each position of the text. */

@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum { MOST_TERMS = 2000000, DEEPEST_TERM = 3000, FAILED = -1 };
-#define COST_STEPS 65536.0
+static constexpr double COST_STEPS = 65536.0;
 
 typedef struct {
     const eg_rules *rules;
@@ -143,7 +143,7 @@ eg_nfa *eg_nfa_new(const eg_rules *rules, const eg_run *run, GError **err) {
     g_autoptr(GArray) starts = g_array_new(false, false, sizeof(int32_t));
     g_autofree bool *is_open = g_new0(bool, rules->bodies->len + 1);
     nfa->start = write_term(&(writer){rules, nfa, uses, starts, is_open, .err = err}, rules->root, EG_NFA_END);
-    if (nfa->start == FAILED || !push_costs(nfa, run, err)) return NULL;
+    if (nfa->start == FAILED || !push_costs(nfa, run, err)) return nullptr;
     if (isinf(nfa->least_cost)) return eg_fail_null(err, EG_EDATA, "%s: the grammar has no sentence", rules->source);
     return eg_ref(nfa);
 }

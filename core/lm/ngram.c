@@ -82,7 +82,7 @@ static bool build_automaton(eg_ngram *ngram, GError **err) {
     const eg_trie *trie = ngram->trie;
     const uint32_t nodes = eg_trie_nodes(trie), contexts = eg_trie_contexts(trie);
     for (uint32_t context = 0; context < contexts; context++) ngram->language.state_count += is_state(ngram, context);
-    g_autofree float *folded = NULL; /* the weights between each context and its state */
+    g_autofree float *folded = nullptr; /* the weights between each context and its state */
     if (!(ngram->states = eg_alloc(ngram->language.state_count, sizeof *ngram->states, err)) ||
         !(ngram->arc_costs = eg_alloc(nodes, sizeof *ngram->arc_costs, err)) ||
         !(ngram->arc_targets = eg_alloc(nodes, sizeof *ngram->arc_targets, err)) ||
@@ -121,31 +121,31 @@ eg_ngram *eg_ngram_new(const eg_trie *trie, GError **err) {
     ngram->trie = eg_ref(trie);
     ngram->markers = eg_markers_of(trie->vocabulary);
     ngram->speller = eg_speller_new(trie->vocabulary);
-    return build_automaton(ngram, err) ? eg_ref(ngram) : NULL;
+    return build_automaton(ngram, err) ? eg_ref(ngram) : nullptr;
 }
 
 static eg_trie *read_trie(const char *path, const char *encoding, const eg_run *run, GError **err) {
     /* A pipe can be opened only once, and gzip is known by its contents, whatever the name. */
     const bool regular = g_file_test(path, G_FILE_TEST_IS_REGULAR);
     g_autoptr(GBytes) bytes = regular ? eg_file_map(path, err) : eg_file_read(path, err);
-    if (!bytes) return NULL;
+    if (!bytes) return nullptr;
     if (eg_is_binary(bytes))
         return regular ? eg_trie_load(path, err)
                        : eg_fail_null(err, EG_EIO, "%s: the binary form is mapped, so it must be a plain file", path);
     if (eg_is_sphinx_lm(bytes)) {
         g_autoptr(GBytes) binary = bytes;
-        if (!(bytes = eg_sphinx_lm_to_arpa(binary, path, run, err))) return NULL;
+        if (!(bytes = eg_sphinx_lm_to_arpa(binary, path, run, err))) return nullptr;
     }
-    const bool gzipped = g_bytes_get_size(bytes) > 2 && memcmp(g_bytes_get_data(bytes, NULL), "\x1f\x8b", 2) == 0;
+    const bool gzipped = g_bytes_get_size(bytes) > 2 && memcmp(g_bytes_get_data(bytes, nullptr), "\x1f\x8b", 2) == 0;
     eg_auto eg_text *text =
         gzipped ? eg_text_open(path, encoding, err) : eg_text_from_bytes(bytes, path, encoding, err);
     g_clear_pointer(&bytes, g_bytes_unref);
-    return text ? eg_arpa_read(text, run, err) : NULL;
+    return text ? eg_arpa_read(text, run, err) : nullptr;
 }
 
 eg_ngram *eg_ngram_open(const char *path, const char *encoding, const eg_run *run, GError **err) {
     eg_auto eg_trie *trie = read_trie(path, encoding, run, err);
-    return trie ? eg_ngram_new(trie, err) : NULL;
+    return trie ? eg_ngram_new(trie, err) : nullptr;
 }
 
 bool eg_ngram_save(const eg_ngram *ngram, const char *path, GError **err) {

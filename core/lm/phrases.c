@@ -79,12 +79,12 @@ eg_trie *eg_trie_of_phrases(const eg_phrases *phrases, eg_phrase_starts starts, 
     if (phrases->size * (starts == EG_FROM_EVERY_WORD ? order : 1) + word_count > UINT32_MAX - 2)
         return eg_fail_null(err, EG_ENOMEM, "a model can hold at most 4 billion n-grams; use a lower order");
     eg_auto eg_trie *trie = eg_trie_new(vocabulary, order);
-    if (!find_starts(phrases, starts, index, err) || !sort_starts(phrases, trie, index, run, err)) return NULL;
+    if (!find_starts(phrases, starts, index, err) || !sort_starts(phrases, trie, index, run, err)) return nullptr;
 
     uint32_t next[EG_MAX_ORDER + 2] = {1, word_count};
     number_nodes(phrases, trie, index, next);
     for (int n = 0; n <= order; n++) trie->levels[n + 1] = trie->levels[n] + next[n];
-    if (!eg_trie_allocate(trie, err)) return NULL;
+    if (!eg_trie_allocate(trie, err)) return nullptr;
     memcpy(next, trie->levels, sizeof next);
     number_nodes(phrases, trie, index, next);
 
@@ -93,5 +93,5 @@ eg_trie *eg_trie_of_phrases(const eg_phrases *phrases, eg_phrase_starts starts, 
     trie->children[1] = word_count;
     for (uint32_t context = 0; context < eg_trie_contexts(trie); context++)
         trie->children[context + 1] += trie->children[context];
-    return eg_trie_link(trie, run, err) ? eg_ref(trie) : NULL;
+    return eg_trie_link(trie, run, err) ? eg_ref(trie) : nullptr;
 }

@@ -53,14 +53,14 @@ static void advance(const eg_ngram *ngram, const probabilities *p, const double 
 static double *history_probabilities(const eg_ngram *ngram, const probabilities *p, const eg_run *run, GError **err) {
     const eg_trie *trie = eg_ngram_trie(ngram);
     g_autofree double *mass = eg_alloc(eg_trie_contexts(trie), sizeof *mass, err);
-    g_autofree double *next = mass ? eg_alloc(eg_trie_contexts(trie), sizeof *next, err) : NULL;
-    if (!next) return NULL;
+    g_autofree double *next = mass ? eg_alloc(eg_trie_contexts(trie), sizeof *next, err) : nullptr;
+    if (!next) return nullptr;
     mass[0] = 1;
     for (int step = 0; step < trie->order + SETTLING_STEPS; step++) {
         add_backing_off(trie, mass);
         advance(ngram, p, mass, next);
         memcpy(mass, next, eg_trie_contexts(trie) * sizeof *mass);
-        if (!eg_poll(run, EG_UNKNOWN_FRACTION, err)) return NULL;
+        if (!eg_poll(run, EG_UNKNOWN_FRACTION, err)) return nullptr;
     }
     for (uint32_t context = eg_trie_contexts(trie) - 1; context > 0; context--)
         mass[trie->suffixes[context]] += mass[context];
@@ -90,12 +90,12 @@ static void rate_children(const eg_trie *trie, uint32_t parent, double history, 
 static float *rate_ngrams(const eg_ngram *ngram, const eg_run *run, GError **err) {
     const eg_trie *trie = eg_ngram_trie(ngram);
     g_autofree probabilities *p = find_probabilities(trie, err);
-    g_autofree double *histories = p ? history_probabilities(ngram, p, run, err) : NULL;
-    g_autofree float *worth = histories ? eg_alloc(eg_trie_nodes(trie), sizeof *worth, err) : NULL;
-    if (!worth) return NULL;
+    g_autofree double *histories = p ? history_probabilities(ngram, p, run, err) : nullptr;
+    g_autofree float *worth = histories ? eg_alloc(eg_trie_nodes(trie), sizeof *worth, err) : nullptr;
+    if (!worth) return nullptr;
     for (uint32_t parent = eg_trie_contexts(trie) - 1; parent > 0; parent--) {
         rate_children(trie, parent, histories[parent], p, worth);
-        if (!eg_poll_seldom(run, parent, err)) return NULL;
+        if (!eg_poll_seldom(run, parent, err)) return nullptr;
     }
     return g_steal_pointer(&worth);
 }
@@ -140,10 +140,10 @@ eg_ngram *eg_ngram_prune(const eg_ngram *ngram, double threshold, size_t most, c
     if (most > 0 && most < unigrams)
         return eg_fail_null(err, EG_EARG, "cannot prune to %zu n-grams: the %u words are always kept", most, unigrams);
     g_autofree float *worth = rate_ngrams(ngram, run, err);
-    g_autofree bool *kept = worth ? eg_alloc(nodes, sizeof *kept, err) : NULL;
-    if (!kept) return NULL;
+    g_autofree bool *kept = worth ? eg_alloc(nodes, sizeof *kept, err) : nullptr;
+    if (!kept) return nullptr;
     memset(kept, true, first);
     choose(worth + first, nodes - first, log1p(threshold), most ? most - unigrams : SIZE_MAX, kept + first);
     eg_auto eg_trie *pruned = eg_trie_subset(trie, kept, run, err);
-    return pruned && eg_trie_normalise(pruned, run, err) ? eg_ngram_new(pruned, err) : NULL;
+    return pruned && eg_trie_normalise(pruned, run, err) ? eg_ngram_new(pruned, err) : nullptr;
 }

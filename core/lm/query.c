@@ -13,7 +13,7 @@ const eg_opt eg_perplexity_fields[] = {
     {"sentenceN", EG_SIZE, FIELD(sentences), "sentences"},
     {"wordN", EG_SIZE, FIELD(words), "words, known or not"},
     {"oovN", EG_SIZE, FIELD(oovs), "unknown words"},
-    {0}};
+    {}};
 
 eg_word_score eg_ngram_step(const eg_ngram *ngram, uint32_t *context, int32_t word) {
     const eg_trie *trie = eg_ngram_trie(ngram);
@@ -27,7 +27,7 @@ eg_word_score eg_ngram_step(const eg_ngram *ngram, uint32_t *context, int32_t wo
 uint32_t eg_ngram_context_after(const eg_ngram *ngram, const char *history) {
     g_autofree char *copy = g_strdup(history);
     uint32_t context = 0;
-    for (char *rest = copy, *written = NULL; (written = eg_next_field(&rest));) {
+    for (char *rest = copy, *written = nullptr; (written = eg_next_field(&rest));) {
         const int32_t word = eg_ngram_find(ngram, written);
         if (g_ascii_strcasecmp(written, EG_SENTENCE_START) == 0)
             context = eg_ngram_start_context(ngram);
@@ -37,8 +37,8 @@ uint32_t eg_ngram_context_after(const eg_ngram *ngram, const char *history) {
     return context;
 }
 
-static void append_score(void *scores, size_t position G_GNUC_UNUSED, eg_word_score score,
-                         bool is_known G_GNUC_UNUSED) {
+static void append_score(void *scores, size_t position [[maybe_unused]], eg_word_score score,
+                         bool is_known [[maybe_unused]]) {
     if (score.word != EG_NO_WORD || !is_known) g_array_append_val(scores, score);
 }
 
@@ -46,7 +46,7 @@ GArray *eg_ngram_score_sentence(const eg_ngram *ngram, const char *sentence) {
     g_autofree char *copy = g_strdup(sentence);
     eg_auto eg_sentences *text = eg_sentences_new();
     GArray *scores = g_array_new(false, false, sizeof(eg_word_score));
-    if (eg_sentences_add(text, copy, NULL)) eg_ngram_score_text(ngram, text, append_score, scores, NULL, NULL);
+    if (eg_sentences_add(text, copy, nullptr)) eg_ngram_score_text(ngram, text, append_score, scores, nullptr, nullptr);
     const int32_t end = eg_ngram_markers(ngram).end;
     if (scores->len == 0 && end >= 0)
         append_score(scores, 0, eg_ngram_step(ngram, &(uint32_t){eg_ngram_start_context(ngram)}, end), true);

@@ -45,7 +45,7 @@ void eg_rules_append(eg_rules *rules, int32_t whole, int32_t part) {
 static void add_entry(eg_rules *rules, const char *entry) {
     g_autofree char *copy = g_strdup(entry);
     const int32_t phrase = eg_rules_add(rules, EG_TERM_SEQUENCE, EG_NO_TERM, 0);
-    for (char *cursor = copy, *field = NULL; (field = eg_next_field(&cursor));) {
+    for (char *cursor = copy, *field = nullptr; (field = eg_next_field(&cursor));) {
         g_autofree char *word = eg_spelling_bare(field);
         if (*word) eg_rules_append(rules, phrase, eg_rules_add_word(rules, word, 0));
     }
@@ -60,7 +60,7 @@ eg_rules *eg_rules_from_list(const char *const *entries, const char *source) {
 }
 
 eg_rules *eg_rules_from_lines(eg_text *text) {
-    eg_rules *rules = eg_rules_from_list((const char *const[]){NULL}, text->path);
-    for (const char *line = NULL; (line = eg_text_line(text));) add_entry(rules, line);
+    eg_rules *rules = eg_rules_from_list((const char *const[]){nullptr}, text->path);
+    for (const char *line = nullptr; (line = eg_text_line(text));) add_entry(rules, line);
     return rules;
 }

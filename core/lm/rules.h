@@ -35,10 +35,10 @@ typedef struct {
 /* At first its only sentence is the empty one. */
 eg_rules *eg_rules_new(const char *source);
 
-/* Reads JSGF. The root is the rule named `rule` or, if that is NULL, a choice of the public ones. */
+/* Reads JSGF. The root is the rule named `rule` or, if that is null, a choice of the public ones. */
 eg_rules *eg_rules_from_jsgf(eg_text *text, const char *rule, GError **err);
 
-/* A choice of entries, each a word or a phrase in plain text. `entries` ends in NULL. */
+/* A choice of entries, each a word or a phrase in plain text. `entries` ends in null. */
 eg_rules *eg_rules_from_list(const char *const *entries, const char *source);
 eg_rules *eg_rules_from_lines(eg_text *text);
 

@@ -27,7 +27,7 @@ static bool is_sentence_mark(const char *word) {
 
 bool eg_sentences_add(eg_sentences *sentences, char *line, GError **err) {
     eg_phrases *phrases = &sentences->phrases;
-    for (const char *word = NULL; (word = eg_next_field(&line));)
+    for (const char *word = nullptr; (word = eg_next_field(&line));)
         if (is_sentence_mark(word) ? !end_sentence(phrases, err)
                                    : !eg_phrases_add(phrases, eg_symbols_add(sentences->spellings, word), err))
             return false;
@@ -46,7 +46,7 @@ bool eg_sentences_read(eg_sentences *sentences, const char *path, const char *en
     eg_auto eg_text *text = eg_text_from_bytes(bytes, path, encoding, err);
     if (!text) return false;
     g_clear_pointer(&bytes, g_bytes_unref);
-    for (char *line = NULL; (line = eg_text_line(text));) {
+    for (char *line = nullptr; (line = eg_text_line(text));) {
         if (*line == '\\' && g_ascii_strcasecmp(line, "\\data\\") == 0) return refuse_model(path, err);
         if (!eg_sentences_add(sentences, line, err) || !eg_poll_seldom(run, text->line, err)) return false;
     }

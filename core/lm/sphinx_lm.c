@@ -120,15 +120,15 @@ GBytes *eg_sphinx_lm_to_arpa(GBytes *bytes, const char *path, const eg_run *run,
                             "FILE.arpa",
                             path);
     g_auto(reader) work = {.vocabulary = g_ptr_array_new()};
-    if (!lay_out(&work, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)))
+    if (!lay_out(&work, g_bytes_get_data(bytes, nullptr), g_bytes_get_size(bytes)))
         return eg_fail_null(err, EG_EFORMAT, "%s is cut short or damaged: its size does not fit its header", path);
     size_t longest = 0, lines = 0;
     for (size_t word = 0; word < work.vocabulary->len; word++)
         longest = MAX(longest, strlen(work.vocabulary->pdata[word]));
     for (int n = 0; n < work.order; n++) lines += work.levels[n].count;
-    if (!eg_check_size(lines, longest + 1, err)) return NULL;
+    if (!eg_check_size(lines, longest + 1, err)) return nullptr;
     for (size_t word = 0; word < work.levels[0].count; word++) {
-        if (word % 256 == 0 && !eg_poll(run, EG_UNKNOWN_FRACTION, err)) return NULL;
+        if (word % 256 == 0 && !eg_poll(run, EG_UNKNOWN_FRACTION, err)) return nullptr;
         if (!list_ngrams(&work, 0, word))
             return eg_fail_null(err, EG_EFORMAT, "%s is damaged among the n-grams that end in word %zu", path, word);
     }

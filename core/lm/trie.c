@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Less probability than this, left over from a sum of floats, may be nothing but rounding. */
-#define LEAST_LEFT_OVER 1e-6
+static constexpr double LEAST_LEFT_OVER = 1e-6;
 
 static void clear_trie(void *object) {
     eg_trie *trie = object;
@@ -46,11 +46,11 @@ bool eg_trie_link(eg_trie *trie, const eg_run *run, GError **err) {
 
 eg_trie *eg_trie_subset(const eg_trie *trie, const bool *kept, const eg_run *run, GError **err) {
     g_autofree uint32_t *kept_before = eg_alloc((size_t)eg_trie_nodes(trie) + 1, sizeof *kept_before, err);
-    if (!kept_before) return NULL;
+    if (!kept_before) return nullptr;
     for (uint32_t node = 0; node < eg_trie_nodes(trie); node++) kept_before[node + 1] = kept_before[node] + kept[node];
     eg_auto eg_trie *subset = eg_trie_new(trie->vocabulary, trie->order);
     for (int n = 0; n <= trie->order + 1; n++) subset->levels[n] = kept_before[trie->levels[n]];
-    if (!eg_trie_allocate(subset, err)) return NULL;
+    if (!eg_trie_allocate(subset, err)) return nullptr;
     for (uint32_t node = 0; node < eg_trie_nodes(trie); node++) {
         if (!kept[node]) continue;
         const uint32_t copy = kept_before[node];
@@ -61,7 +61,7 @@ eg_trie *eg_trie_subset(const eg_trie *trie, const bool *kept, const eg_run *run
         subset->backoffs[copy] = trie->backoffs[node];
     }
     subset->children[eg_trie_contexts(subset)] = eg_trie_nodes(subset);
-    return eg_trie_link(subset, run, err) ? eg_ref(subset) : NULL;
+    return eg_trie_link(subset, run, err) ? eg_ref(subset) : nullptr;
 }
 
 static void normalise_context(eg_trie *trie, uint32_t context) {

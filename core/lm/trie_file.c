@@ -8,7 +8,7 @@
 enum { FORMAT_VERSION = 1 };
 
 /* More than any chain of back-off weights adds up to, and far from overflow. */
-#define LARGEST_COST 1e6F
+static constexpr float LARGEST_COST = 1e6F;
 
 bool eg_trie_save(const eg_trie *trie, const char *path, GError **err) {
     const size_t nodes = eg_trie_nodes(trie), contexts = eg_trie_contexts(trie);
@@ -52,7 +52,7 @@ static bool read_arrays(eg_reader *reader, eg_trie *trie) {
     trie->suffixes = (uint32_t *)eg_read_array(reader, nodes, sizeof *trie->suffixes);
     trie->children = (uint32_t *)eg_read_array(reader, contexts + 1, sizeof *trie->children);
     trie->backoffs = (float *)eg_read_array(reader, contexts, sizeof *trie->backoffs);
-    return trie->backoffs != NULL;
+    return trie->backoffs != nullptr;
 }
 
 bool eg_trie_is_tree(const eg_trie *trie) {
@@ -81,11 +81,11 @@ static bool is_in_range(const eg_trie *trie) {
 
 eg_trie *eg_trie_load(const char *path, GError **err) {
     eg_auto eg_reader *reader = eg_reader_open(path, KIND, FORMAT_VERSION, err);
-    if (!reader) return NULL;
+    if (!reader) return nullptr;
     eg_auto eg_symbols *vocabulary = eg_symbols_new();
     eg_auto eg_trie *trie = eg_trie_new(vocabulary, 0);
     trie->mapping = eg_ref(reader);
     const bool sound = eg_trie_read_levels(reader, trie) && read_vocabulary(reader, trie) &&
                        read_arrays(reader, trie) && eg_trie_is_tree(trie) && is_in_range(trie);
-    return eg_reader_check(reader, sound, err) ? eg_ref(trie) : NULL;
+    return eg_reader_check(reader, sound, err) ? eg_ref(trie) : nullptr;
 }

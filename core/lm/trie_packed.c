@@ -54,10 +54,10 @@ static bool unpack_nodes(eg_trie *trie, const packed_node *nodes) {
 }
 
 eg_trie *eg_trie_unpack(eg_reader *reader, GError **err) {
-    eg_auto eg_trie *trie = eg_trie_new(NULL, 0);
+    eg_auto eg_trie *trie = eg_trie_new(nullptr, 0);
     const packed_node *nodes =
-        eg_trie_read_levels(reader, trie) ? eg_read_array(reader, eg_trie_nodes(trie), sizeof *nodes) : NULL;
+        eg_trie_read_levels(reader, trie) ? eg_read_array(reader, eg_trie_nodes(trie), sizeof *nodes) : nullptr;
     const bool ok = eg_reader_check(reader, nodes, err) && nodes && eg_trie_allocate(trie, err) &&
-                    eg_reader_check(reader, unpack_nodes(trie, nodes), err) && eg_trie_link(trie, NULL, err);
-    return ok ? eg_ref(trie) : NULL;
+                    eg_reader_check(reader, unpack_nodes(trie, nodes), err) && eg_trie_link(trie, nullptr, err);
+    return ok ? eg_ref(trie) : nullptr;
 }

@@ -90,13 +90,13 @@ eg_symbols *eg_vocabulary_choose(const eg_sentences *text, const eg_vocabulary_r
 
 void eg_vocabulary_allow(eg_symbols *allowed, const char *word) {
     g_autofree char *copy = g_strndup(word, eg_spelling_size(word));
-    for (char *rest = copy, *field = NULL; (field = eg_next_field(&rest));) eg_symbols_add(allowed, field);
+    for (char *rest = copy, *field = nullptr; (field = eg_next_field(&rest));) eg_symbols_add(allowed, field);
 }
 
 bool eg_vocabulary_read(eg_symbols *allowed, const char *path, const char *encoding, GError **err) {
     eg_auto eg_text *text = eg_text_open(path, encoding, err);
     if (!text) return false;
-    for (char *line = NULL; (line = eg_text_line(text));) {
+    for (char *line = nullptr; (line = eg_text_line(text));) {
         char *word = eg_next_field(&line), *last = word + strlen(word) - 1;
         const bool is_braced = *word == '{' && *last == '}'; /* as in JANUS's dictionaries */
         if (is_braced) *last = '\0';

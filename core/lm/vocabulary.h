@@ -4,7 +4,7 @@
 #include "core/lm/sentences.h"
 
 typedef struct {
-    const eg_symbols *allowed; /* NULL: any word of the text */
+    const eg_symbols *allowed; /* null: any word of the text */
     size_t most;               /* keep only so many of the words in the text, the most frequent; 0: no limit */
     size_t cutoff;             /* drop words that occur at most this often; 0: none */
     bool verbatim;             /* take every spelling as a word of its own */

@@ -9,7 +9,7 @@ const eg_opt eg_pass_fields[] = {
     {"frameN", EG_REAL, offsetof(eg_pass_report, frames), 0, 0, "frames used"},
     {"score", EG_REAL, offsetof(eg_pass_report, cost_per_frame), 0, 0,
      "the paths' average cost for a frame, when they were found"},
-    {0}};
+    {}};
 
 typedef struct {
     size_t frames;
@@ -40,7 +40,7 @@ static void cut_chunks(const chunked_pass *work) {
     size_t total = 0;
     for (size_t i = 0; i < count; i++) total += frames_of(work, i);
     const size_t size = CLAMP(total / CHUNKS, SMALLEST_CHUNK, LARGEST_CHUNK);
-    g_array_append_vals(work->chunk_starts, &(size_t){0}, 1);
+    g_array_append_vals(work->chunk_starts, &(size_t){}, 1);
     for (size_t i = 0, frames = 0; i < count; frames += frames_of(work, i++))
         if (frames >= size * work->chunk_starts->len) g_array_append_val(work->chunk_starts, i);
     g_array_append_val(work->chunk_starts, count);
@@ -75,26 +75,26 @@ static bool sum_chunk(void *context, eg_task *task, GError **err) {
     const size_t *range = &g_array_index(work->chunk_starts, size_t, task->index);
     for (size_t utterance = range[0]; utterance < range[1]; utterance++) {
         if (pass->labels && frames_of(work, utterance) == 0) continue;
-        GError *error = NULL;
+        GError *error = nullptr;
         if (!(eg_poll(task->run, EG_UNKNOWN_FRACTION, &error) &&
               add_utterance(work, worker, utterance, posteriors, task->run, &error)) &&
             !eg_excuse(error, &work->outcomes[utterance].problem, err))
             return false;
     }
     task->result = pass->gather(pass->context, posteriors, task->run, err);
-    return task->result != NULL;
+    return task->result != nullptr;
 }
 
 static bool summarise(const chunked_pass *work, eg_pass_report *report, GError **err) {
     const eg_corpus *corpus = work->source->corpus;
-    g_autofree char *example = NULL;
-    *report = (eg_pass_report){0};
+    g_autofree char *example = nullptr;
+    *report = (eg_pass_report){};
     for (size_t i = 0; i < corpus->count; i++) {
         const outcome *got = &work->outcomes[i];
         const char *problem = got->problem || !work->pass->labels ? got->problem : work->pass->labels->problems[i];
         if (problem && !example) example = g_strdup_printf("%s, for one: %s", corpus->utterances[i].id, problem);
         report->utterances += got->frames > 0;
-        report->skipped += problem != NULL;
+        report->skipped += problem != nullptr;
         report->frames += (double)got->frames;
         report->cost_per_frame += got->cost;
     }
@@ -108,7 +108,7 @@ static bool summarise(const chunked_pass *work, eg_pass_report *report, GError *
 static void *sum_path(const eg_pass *pass, eg_pass_report *report, const eg_run *run, GError **err) {
     eg_auto eg_posteriors *posteriors =
         eg_path_posteriors(pass->path, pass->system, pass->feature, pass->filler_weight, err);
-    if (!posteriors) return NULL;
+    if (!posteriors) return nullptr;
     const double frames = (double)pass->path->alignment->frames;
     *report = (eg_pass_report){1, 0, frames, pass->path->trellis->cost / frames};
     return pass->gather(pass->context, posteriors, run, err);
@@ -118,7 +118,7 @@ void *eg_pass_sum(const eg_pass *pass, eg_pass_report *report, const eg_run *run
     if (pass->path) return sum_path(pass, report, run, err);
     eg_auto eg_source *source =
         eg_source_open_warped(pass->system, pass->labels ? pass->labels->corpus : pass->corpus, pass->warp, run, err);
-    if (!source) return NULL;
+    if (!source) return nullptr;
     g_autoptr(GArray) chunk_starts = g_array_new(false, false, sizeof(size_t));
     g_autofree outcome *outcomes = g_new0(outcome, source->corpus->count + 1);
     chunked_pass work = {pass, source, chunk_starts, outcomes};
@@ -126,12 +126,12 @@ void *eg_pass_sum(const eg_pass *pass, eg_pass_report *report, const eg_run *run
     eg_auto void *sum = eg_parallel_sum(&(eg_loop){chunk_starts->len - 1, &work, sum_chunk}, pass->merge, run, err);
     const bool ok = sum && summarise(&work, report, err);
     for (size_t i = 0; i < source->corpus->count; i++) g_free(outcomes[i].problem);
-    return ok ? eg_ref(sum) : NULL;
+    return ok ? eg_ref(sum) : nullptr;
 }
 
 static void *gather_stats(void *system, const eg_posteriors *posteriors, const eg_run *run, GError **err) {
     eg_auto eg_stats *stats = eg_stats_new(system, err);
-    return stats && eg_stats_accumulate(stats, posteriors, run, err) ? eg_ref(stats) : NULL;
+    return stats && eg_stats_accumulate(stats, posteriors, run, err) ? eg_ref(stats) : nullptr;
 }
 
 eg_stats *eg_pass_stats(const eg_pass *pass, eg_pass_report *report, const eg_run *run, GError **err) {

@@ -4,10 +4,10 @@
 #include "core/search/tolerant.h"
 
 /* A piece ends at the first good pause after USUAL_SECONDS, or else at the best anchor before LONG_SECONDS. */
-#define SHORTEST_SECONDS 1.0
-#define USUAL_SECONDS 5.0
-#define LONG_SECONDS 25.0
-#define PAUSE_SECONDS 0.15
+static constexpr double SHORTEST_SECONDS = 1.0;
+static constexpr double USUAL_SECONDS = 5.0;
+static constexpr double LONG_SECONDS = 25.0;
+static constexpr double PAUSE_SECONDS = 0.15;
 enum { ANCHOR_WORDS = 3, NO_MATCH = -1 };
 
 /* Words as the dictionary numbers them. */
@@ -90,9 +90,9 @@ static GArray *list_candidates(const char *edits, const sequence *written, const
 
 static bool can_search(eg_cut from, eg_cut to) { return eg_is_searchable(to.frame - from.frame, to.word - from.word); }
 
-/* The candidate, from `next` on, that ends the piece after `from`; NULL if that piece is the last. */
+/* The candidate, from `next` on, that ends the piece after `from`; null if that piece is the last. */
 static const candidate *choose(const candidate *next, const candidate *end, eg_cut from, eg_cut last, double shift) {
-    const candidate *best = NULL;
+    const candidate *best = nullptr;
     for (; next < end && (double)(last.frame - MIN(next->cut.frame, last.frame)) * shift >= SHORTEST_SECONDS; next++) {
         const double seconds = ((double)next->cut.frame - (double)from.frame) * shift;
         if (seconds < SHORTEST_SECONDS) continue;
@@ -102,7 +102,7 @@ static const candidate *choose(const candidate *next, const candidate *end, eg_c
             (next->trust == best->trust && (next->trust == GUESSED || next->silence >= best->silence)))
             best = next;
     }
-    return can_search(from, last) ? NULL : best;
+    return can_search(from, last) ? nullptr : best;
 }
 
 GArray *eg_find_cuts(const eg_dictionary *dictionary, const char *const *words, const eg_heard_chunk *chunks,
@@ -115,10 +115,10 @@ GArray *eg_find_cuts(const eg_dictionary *dictionary, const char *const *words, 
     g_autofree char *edits =
         eg_edit_alignment((const int32_t *)written.numbers->data, written.numbers->len,
                           (const int32_t *)heard.numbers->data, heard.numbers->len, eg_sclite_costs, run, err);
-    if (!edits) return NULL;
+    if (!edits) return nullptr;
     g_autoptr(GArray) candidates = list_candidates(edits, &written, &heard, last.word, shift);
-    GArray *cuts = g_array_append_vals(g_array_new(false, false, sizeof(eg_cut)), &(eg_cut){0}, 1);
-    const candidate *next = (const candidate *)candidates->data, *end = next ? next + candidates->len : NULL;
+    GArray *cuts = g_array_append_vals(g_array_new(false, false, sizeof(eg_cut)), &(eg_cut){}, 1);
+    const candidate *next = (const candidate *)candidates->data, *end = next ? next + candidates->len : nullptr;
     while ((next = choose(next, end, g_array_index(cuts, eg_cut, cuts->len - 1), last, shift)))
         g_array_append_vals(cuts, &next++->cut, 1);
     return g_array_append_val(cuts, last);

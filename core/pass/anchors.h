@@ -10,10 +10,10 @@ typedef struct {
 } eg_cut;
 
 typedef struct {
-    const eg_hypothesis *hypothesis; /* NULL if nothing was heard */
+    const eg_hypothesis *hypothesis; /* null if nothing was heard */
     size_t first;                    /* its first frame in the recording */
 } eg_heard_chunk;
 
-/* An array of eg_cut, from {0, 0} to the end of both, with rising frames. `words` ends in NULL. */
+/* An array of eg_cut, from {0, 0} to the end of both, with rising frames. `words` ends in null. */
 GArray *eg_find_cuts(const eg_dictionary *dictionary, const char *const *words, const eg_heard_chunk *chunks,
                      size_t chunk_count, size_t frames, double shift, const eg_run *run, GError **err);

@@ -8,7 +8,7 @@ struct eg_corpus_features {
     eg_pipeline *pipeline;
     eg_feature_store *store;
     const eg_moments **moments; /* speakers x nodes; the store holds them */
-    GPtrArray *matrices;        /* each speaker's for FSA, or NULL */
+    GPtrArray *matrices;        /* each speaker's for FSA, or null */
 };
 
 static void clear_features(void *object) {
@@ -36,7 +36,7 @@ static bool check_usable(const eg_corpus_features *features, size_t utterance, G
 typedef struct {
     const eg_corpus_features *features;
     const eg_node *node;
-    const GPtrArray *known; /* by speaker, or NULL */
+    const GPtrArray *known; /* by speaker, or null */
     GPtrArray *by_speaker;
 } gathering;
 
@@ -51,14 +51,14 @@ static bool measure(void *context, eg_task *task, GError **err) {
     eg_slot *source = &job->slots[g->node->sources[0]];
     source->want = EG_WANTED;
     /* An utterance that fails here fails again, with its reason, for whoever asks for its features. */
-    if (!source->given.data && !eg_pipeline_run(features->pipeline, job, task->run, NULL))
+    if (!source->given.data && !eg_pipeline_run(features->pipeline, job, task->run, nullptr))
         return eg_poll(task->run, EG_UNKNOWN_FRACTION, err);
     task->result = eg_moments_new(g->node->form.cols);
     eg_moments_accumulate(task->result, source->result ? source->result : &source->given, &g->node->params);
     return true;
 }
 
-static bool add_to_speaker(void *context, size_t index, void *result, G_GNUC_UNUSED GError **err) {
+static bool add_to_speaker(void *context, size_t index, void *result, [[maybe_unused]] GError **err) {
     const gathering *g = context;
     const eg_moments *moments = result;
     if (moments) eg_moments_merge(g->by_speaker->pdata[g->features->corpus->utterances[index].speaker], moments);
@@ -69,7 +69,7 @@ static bool gather_moments(eg_corpus_features *features, size_t number, const eg
     const eg_node *node = &features->pipeline->nodes[number];
     const size_t speakers = eg_symbols_count(features->corpus->speakers);
     GPtrArray *known = g_hash_table_lookup(features->store->moments, node->key);
-    if (!known || g_ptr_array_find(known, NULL, NULL)) {
+    if (!known || g_ptr_array_find(known, nullptr, nullptr)) {
         g_autoptr(GPtrArray) sums = g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref);
         for (size_t i = 0; i < speakers; i++)
             g_ptr_array_add(sums, known && known->pdata[i] ? eg_ref(known->pdata[i]) : eg_moments_new(node->form.cols));
@@ -79,7 +79,7 @@ static bool gather_moments(eg_corpus_features *features, size_t number, const eg
     }
     for (size_t i = 0; i < speakers; i++) {
         const eg_moments *moments = known->pdata[i];
-        features->moments[i * features->pipeline->count + number] = moments->frames > 0 ? moments : NULL;
+        features->moments[i * features->pipeline->count + number] = moments->frames > 0 ? moments : nullptr;
     }
     return true;
 }
@@ -105,7 +105,7 @@ static GArray *resolve_speakers(eg_corpus_features *features, const eg_feature_s
 eg_corpus_features *eg_corpus_features_open(eg_corpus *corpus, const eg_feature_set *set, const eg_run *run,
                                             GError **err) {
     const eg_pipeline *pipeline = set->pipeline;
-    if (!eg_pipeline_check(pipeline, err)) return NULL;
+    if (!eg_pipeline_check(pipeline, err)) return nullptr;
     eg_auto eg_corpus_features *features = eg_object_new(sizeof *features, clear_features);
     features->corpus = eg_ref(corpus);
     features->pipeline = eg_ref(pipeline);
@@ -113,10 +113,10 @@ eg_corpus_features *eg_corpus_features_open(eg_corpus *corpus, const eg_feature_
     g_autoptr(GArray) warps = resolve_speakers(features, set);
     if (!(features->moments = eg_alloc(eg_symbols_count(corpus->speakers), pipeline->count * sizeof(void *), err)) ||
         !(features->store = eg_feature_store_open(corpus, pipeline, warps, set->cache_bytes, run, err)))
-        return NULL;
+        return nullptr;
     for (size_t i = 0; i < pipeline->count; i++) {
         const eg_step *step = pipeline->nodes[i].step;
-        if (step && step->reads & EG_READS_MOMENTS && !gather_moments(features, i, run, err)) return NULL;
+        if (step && step->reads & EG_READS_MOMENTS && !gather_moments(features, i, run, err)) return nullptr;
     }
     return g_steal_pointer(&features);
 }
@@ -146,7 +146,7 @@ bool eg_corpus_features_under(const eg_corpus_features *features, size_t utteran
     job->speaker = state;
     const bool is_rewarped = eg_warp_of(state) != features->store->utterances[utterance]->warp;
     for (size_t i = 0; is_rewarped && i < pipeline->count; i++)
-        if (pipeline->nodes[i].depends & EG_READS_WARP) job->slots[i].given.data = NULL;
+        if (pipeline->nodes[i].depends & EG_READS_WARP) job->slots[i].given.data = nullptr;
     if (!eg_job_want(job, pipeline, names, err)) return false;
     if (!eg_pipeline_run(pipeline, job, run, err))
         return eg_fail_within(err, "%s: ", features->corpus->utterances[utterance].id);
@@ -162,7 +162,7 @@ bool eg_corpus_features_run(const eg_corpus_features *features, size_t utterance
 
 bool eg_corpus_features_get(const eg_corpus_features *features, size_t utterance, const char *const *names,
                             eg_matrix **out, GError **err) {
-    return eg_corpus_features_run(features, utterance, names, out, NULL, err);
+    return eg_corpus_features_run(features, utterance, names, out, nullptr, err);
 }
 
 bool eg_corpus_features_eval(const eg_corpus_features *features, size_t utterance, eg_feature_set *set,
@@ -198,7 +198,7 @@ char *eg_corpus_features_warning(const eg_corpus_features *features) {
     size_t count = 0, first = 0;
     for (size_t i = store->count; i-- > 0;)
         if (store->utterances[i]->narrow_rate) count++, first = i;
-    if (count == 0) return NULL;
+    if (count == 0) return nullptr;
     const char *id = features->corpus->utterances[first].id;
     g_autofree char *subject =
         count == 1 ? g_strdup_printf("%s is", id) : g_strdup_printf("%s (like %zu more) is", id, count - 1);

@@ -13,7 +13,7 @@ typedef struct eg_corpus_features eg_corpus_features;
 eg_corpus_features *eg_corpus_features_open(eg_corpus *corpus, const eg_feature_set *set, const eg_run *run,
                                             GError **err);
 
-const char *eg_corpus_features_problem(const eg_corpus_features *features, size_t utterance); /* NULL if usable */
+const char *eg_corpus_features_problem(const eg_corpus_features *features, size_t utterance); /* null if usable */
 
 /* Of the kept features, and of the audio; 0 if the utterance is unusable. */
 size_t eg_corpus_features_frames(const eg_corpus_features *features, size_t utterance);
@@ -22,7 +22,7 @@ double eg_corpus_features_seconds(const eg_corpus_features *features, size_t utt
 /* Seconds between a feature's frames; 0 if it cannot be computed. */
 double eg_corpus_features_shift(const eg_corpus_features *features, const char *name);
 
-/* Gives one reference in `out` for each of `names`, which ends in NULL. Runs only the steps that those need. */
+/* Gives one reference in `out` for each of `names`, which ends in null. Runs only the steps that those need. */
 bool eg_corpus_features_get(const eg_corpus_features *features, size_t utterance, const char *const *names,
                             eg_matrix **out, GError **err);
 
@@ -40,12 +40,12 @@ bool eg_corpus_features_under(const eg_corpus_features *features, size_t utteran
 /* Makes the average of the speakers' means the starting means of `set`, which this has just been opened with. */
 bool eg_corpus_features_store_means(const eg_corpus_features *features, eg_feature_set *set, GError **err);
 
-/* What picks starting values; NULL if unknown. */
+/* What picks starting values; null if unknown. */
 const char *eg_gender_of(const eg_corpus *corpus, const eg_utterance *utterance);
 
 /* Makes the utterance's features, and its speaker, current in `set`. */
 bool eg_corpus_features_eval(const eg_corpus_features *features, size_t utterance, eg_feature_set *set,
                              const eg_run *run, GError **err);
 
-/* For g_free: what a user should hear once about the whole corpus, or NULL. */
+/* For g_free: what a user should hear once about the whole corpus, or null. */
 char *eg_corpus_features_warning(const eg_corpus_features *features);

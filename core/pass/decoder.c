@@ -32,7 +32,7 @@ const eg_opt eg_decoder_spec[] = {
     {"-scoring", EG_CHOICE, FIELD(scoring), 0, 0, "which senones are scored", "all|active"},
     {"-bbi", EG_OBJECT, FIELD(bbi), 0, 0,
      "score active senones from only the Gaussians that this selects; empty for none", "BBITree"},
-    {0}};
+    {}};
 
 static void clear_alias(void *element) {
     g_free(((eg_alias *)element)->word);
@@ -118,7 +118,7 @@ static bool prepare_lookahead(eg_decoder *decoder, GError **err) {
     if (!mixtures) return false;
     if (eg_version(decoder->phone_models) > MAX(eg_version(mixtures), eg_version(decoder->lexicon))) return true;
     eg_unref(decoder->phone_models);
-    return (decoder->phone_models = eg_phone_models_new(decoder->lexicon, err)) != NULL;
+    return (decoder->phone_models = eg_phone_models_new(decoder->lexicon, err)) != nullptr;
 }
 
 static bool prepare_selection(eg_decoder *decoder, const eg_run *run, GError **err) {
@@ -138,7 +138,7 @@ static bool is_spoken(const eg_system *system, const char *word) {
 }
 
 static bool check_words(const eg_system *system, const eg_symbols *words, GError **err) {
-    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GString) names = g_string_new(nullptr);
     size_t count = 0;
     for (int32_t number = 0; number < (int32_t)eg_symbols_count(words); number++) {
         const char *word = eg_symbols_name(words, number);
@@ -156,7 +156,7 @@ static bool check_words(const eg_system *system, const eg_symbols *words, GError
 static eg_lexicon *make_phone_loop(eg_hmm_table *table, const eg_run *run, GError **err) {
     eg_auto eg_rules *no_words = eg_rules_new("the loop of phones");
     eg_auto eg_grammar *language = eg_grammar_new(no_words, run, err);
-    return language ? eg_lexicon_of_phones(table, (const eg_language *)language, run, err) : NULL;
+    return language ? eg_lexicon_of_phones(table, (const eg_language *)language, run, err) : nullptr;
 }
 
 /* Both trees add to one table of HMMs, so they are made together, before anything that counts those. */
@@ -214,18 +214,18 @@ static eg_hypothesis *decode_utterance(const corpus_decoder *work, const eg_task
     if (work->scores) {
         eg_auto eg_scorer *scorer =
             eg_outside_scorer_for(work->scores, source, task, work->decoder->lexicon->table, err);
-        return scorer ? eg_decode_scorer(work->decoder, task->worker, scorer, task->run, err) : NULL;
+        return scorer ? eg_decode_scorer(work->decoder, task->worker, scorer, task->run, err) : nullptr;
     }
-    g_autoptr(GPtrArray) features = eg_source_features(source, task->index, NULL, task->run, err);
+    g_autoptr(GPtrArray) features = eg_source_features(source, task->index, nullptr, task->run, err);
     return features ? eg_decode_on_worker(work->decoder, task->worker, source->mixtures,
                                           &source->workers[task->worker].scorer, eg_matrices(features), task->run, err)
-                    : NULL;
+                    : nullptr;
 }
 
 static bool decode_task(void *context, eg_task *task, GError **err) {
     const corpus_decoder *work = context;
     const eg_source *source = work->source;
-    GError *error = NULL;
+    GError *error = nullptr;
     eg_hypothesis *hypothesis = decode_utterance(work, task, &error);
     if (!hypothesis) return eg_excuse(error, &work->transcripts->problems[task->index], err);
     hypothesis->shift = eg_corpus_features_shift(source->features, source->mixtures->features[0]);
@@ -234,15 +234,15 @@ static bool decode_task(void *context, eg_task *task, GError **err) {
 }
 
 eg_transcripts *eg_decode_corpus(eg_decoder *decoder, eg_corpus *corpus, const eg_run *run, GError **err) {
-    return eg_decode_scores(decoder, corpus, NULL, run, err);
+    return eg_decode_scores(decoder, corpus, nullptr, run, err);
 }
 
 eg_transcripts *eg_decode_scores(eg_decoder *decoder, eg_corpus *corpus, const eg_outside_scores *scores,
                                  const eg_run *run, GError **err) {
     eg_auto eg_source *source =
-        eg_decoder_prepare(decoder, run, err) ? eg_source_open(decoder->system, corpus, run, err) : NULL;
-    if (!source) return NULL;
+        eg_decoder_prepare(decoder, run, err) ? eg_source_open(decoder->system, corpus, run, err) : nullptr;
+    if (!source) return nullptr;
     eg_auto eg_transcripts *transcripts = eg_transcripts_new(corpus);
     corpus_decoder work = {decoder, source, scores, transcripts};
-    return eg_parallel_for(&(eg_loop){corpus->count, &work, decode_task}, run, err) ? eg_ref(transcripts) : NULL;
+    return eg_parallel_for(&(eg_loop){corpus->count, &work, decode_task}, run, err) ? eg_ref(transcripts) : nullptr;
 }

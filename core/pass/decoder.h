@@ -12,14 +12,14 @@ enum { EG_WIDEST_BEAM = 50000, EG_MOST_ACTIVE = 100000000 };
 typedef enum { EG_SCORE_ALL, EG_SCORE_ACTIVE } eg_scoring;
 
 typedef struct {
-    const eg_language *language; /* NULL: the system's */
+    const eg_language *language; /* null: the system's */
     eg_weights weights;
     eg_beams beams;
     double lookahead;
     double reject;      /* the cost of a phone in the loop that competes with the language; 0 for no loop */
     bool keep_lattices; /* if not, a lattice lasts only until its words have their confidences */
     eg_scoring scoring;
-    eg_bbi *bbi; /* may be NULL; if not, active senones are scored whatever `scoring` says */
+    eg_bbi *bbi; /* may be null; if not, active senones are scored whatever `scoring` says */
 } eg_decoder_opts;
 extern const eg_decoder_opts eg_decoder_defaults;
 extern const eg_opt eg_decoder_spec[];
@@ -30,9 +30,9 @@ typedef struct {
     eg_phone_models *phone_models;
     GArray *aliases; /* eg_alias */
     eg_lexicon *lexicon;
-    eg_lexicon *phone_loop;              /* NULL until opts.reject needs it */
+    eg_lexicon *phone_loop;              /* null until opts.reject needs it */
     eg_bbi_forest *forest;               /* of opts.bbi, when last prepared */
-    GPtrArray *searches, *loop_searches; /* by worker; NULL until used */
+    GPtrArray *searches, *loop_searches; /* by worker; null until used */
 } eg_decoder;
 
 /* Starts from the defaults, with the system's own weights. */
@@ -61,7 +61,7 @@ eg_hypothesis *eg_decode_on_worker(const eg_decoder *decoder, size_t worker, con
                                    eg_scorer **scorer, const eg_matrix *const *features, const eg_run *run,
                                    GError **err);
 
-/* The steps of that. *lookahead is left NULL if look-ahead is off. Widening is false once the beams are the widest. */
+/* The steps of that. *lookahead is left null if look-ahead is off. Widening is false once the beams are the widest. */
 bool eg_decoder_start_scorer(const eg_decoder *decoder, const eg_mixtures *mixtures, eg_scorer **scorer,
                              const eg_matrix *const *features, GError **err);
 bool eg_decoder_start_lookahead(const eg_decoder *decoder, eg_scorer **lookahead, const eg_matrix *const *features,
@@ -70,7 +70,7 @@ bool eg_widen_beams(eg_beams *beams);
 
 typedef struct {
     eg_corpus *corpus;
-    eg_hypothesis **hypotheses; /* by utterance; NULL where there is a problem */
+    eg_hypothesis **hypotheses; /* by utterance; null where there is a problem */
     char **problems;
 } eg_transcripts;
 
@@ -79,6 +79,6 @@ eg_transcripts *eg_transcripts_new(eg_corpus *corpus); /* with no results yet */
 /* Utterances run in parallel. An unusable one never ends the pass. */
 eg_transcripts *eg_decode_corpus(eg_decoder *decoder, eg_corpus *corpus, const eg_run *run, GError **err);
 
-/* The same from scores that were computed elsewhere, unless those are NULL. */
+/* The same from scores that were computed elsewhere, unless those are null. */
 eg_transcripts *eg_decode_scores(eg_decoder *decoder, eg_corpus *corpus, const eg_outside_scores *scores,
                                  const eg_run *run, GError **err);

@@ -12,7 +12,7 @@ extern const eg_opt eg_export_spec[];
 typedef struct {
     size_t count;
     struct {
-        char *problem; /* why it was not written, or NULL */
+        char *problem; /* why it was not written, or null */
         size_t frames;
     } utterances[];
 } eg_exported;

@@ -59,7 +59,7 @@ static void clear_store(void *object) {
 }
 
 static eg_feature_store *new_store(GPtrArray *keys, size_t count, GArray *warps, GError **err) {
-    if (!eg_check_size(count, sizeof(eg_stored_utterance) + keys->len * sizeof(eg_matrix), err)) return NULL;
+    if (!eg_check_size(count, sizeof(eg_stored_utterance) + keys->len * sizeof(eg_matrix), err)) return nullptr;
     eg_feature_store *store = eg_object_new(sizeof *store, clear_store);
     *store =
         (eg_feature_store){g_ptr_array_ref(keys), count, g_new0(eg_stored_utterance *, count), g_array_ref(warps),
@@ -90,7 +90,7 @@ static bool compute(void *context, eg_task *task, GError **err) {
     job->recording = eg_recording_of(utterance);
     job->speaker = &(eg_speaker_state){.warp = stored->warp};
     for (size_t k = 0; k < b->kept->len; k++) job->slots[g_array_index(b->kept, size_t, k)].want = EG_WANTED;
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     if (!eg_pipeline_run(b->pipeline, job, task->run, &error)) {
         if (error->code == EG_ECANCEL) return g_propagate_error(err, g_steal_pointer(&error)), false;
         return stored->problem = g_strdup(error->message), true;
@@ -108,7 +108,7 @@ static bool overflow_failed(GError **err) {
 
 static bool spill(builder *b, const eg_matrix *matrix, GError **err) {
     if (!b->overflow) {
-        g_autofree char *path = g_build_filename(g_get_tmp_dir(), "egret-XXXXXX", NULL);
+        g_autofree char *path = g_build_filename(g_get_tmp_dir(), "egret-XXXXXX", nullptr);
         const int descriptor = g_mkstemp(path);
         if (descriptor < 0 || g_unlink(path) != 0 || !(b->overflow = fdopen(descriptor, "wb")))
             return overflow_failed(err);
@@ -125,7 +125,7 @@ static bool keep(void *context, size_t index, void *result, GError **err) {
         const eg_matrix *matrix = job->slots[g_array_index(b->kept, size_t, k)].result;
         const size_t size = matrix->rows * matrix->cols * sizeof(float);
         const bool fits = size <= b->budget;
-        stored->matrices[k] = (eg_matrix){matrix->rows, matrix->cols, fits ? matrix->data : NULL};
+        stored->matrices[k] = (eg_matrix){matrix->rows, matrix->cols, fits ? matrix->data : nullptr};
         stored->frames = MIN(stored->frames, matrix->rows);
         if (!fits && !spill(b, matrix, err)) return false;
         if (fits) g_ptr_array_add(stored->owners, eg_ref(matrix)), b->budget -= size, stored->bytes += size;
@@ -138,7 +138,7 @@ static void clear_mapping(void *object) { g_clear_pointer((GMappedFile **)object
 
 static bool map_overflow(builder *b, GError **err) {
     eg_auto GMappedFile **mapping = eg_object_new(sizeof *mapping, clear_mapping);
-    if (fflush(b->overflow) != 0 || !(*mapping = g_mapped_file_new_from_fd(fileno(b->overflow), false, NULL)))
+    if (fflush(b->overflow) != 0 || !(*mapping = g_mapped_file_new_from_fd(fileno(b->overflow), false, nullptr)))
         return overflow_failed(err);
     float *next = (float *)g_mapped_file_get_contents(*mapping);
     for (size_t i = 0; i < b->spilled->len; i++) {
@@ -188,11 +188,11 @@ static void borrow_utterances(builder *b, const eg_corpus *owner) {
 static void borrow_moments(eg_feature_store *store, const eg_feature_store *old) {
     GHashTableIter each;
     g_hash_table_iter_init(&each, old->moments);
-    for (void *key = NULL, *value = NULL; g_hash_table_iter_next(&each, &key, &value);) {
+    for (void *key = nullptr, *value = nullptr; g_hash_table_iter_next(&each, &key, &value);) {
         const GPtrArray *by_speaker = value;
         GPtrArray *copy = g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref);
         for (size_t i = 0; i < by_speaker->len; i++)
-            g_ptr_array_add(copy, warp_in(old, i) == warp_in(store, i) ? eg_ref(by_speaker->pdata[i]) : NULL);
+            g_ptr_array_add(copy, warp_in(old, i) == warp_in(store, i) ? eg_ref(by_speaker->pdata[i]) : nullptr);
         g_hash_table_insert(store->moments, g_strdup(key), copy);
     }
 }
@@ -214,11 +214,11 @@ eg_feature_store *eg_feature_store_open(eg_corpus *corpus, const eg_pipeline *pi
     const bool is_kept = has_keys(stores[at], keys);
     if (!is_kept || !has_warps(stores[at], warps)) {
         eg_auto eg_feature_store *store = new_store(keys, corpus->count, warps, err);
-        if (!store) return NULL;
+        if (!store) return nullptr;
         builder b = {corpus, pipeline, kept, store, budget};
         for (const eg_corpus *owner = corpus; owner; owner = owner->whole) borrow_utterances(&b, owner);
         if (is_kept) borrow_moments(store, stores[at]);
-        if (!fill(&b, run, err)) return NULL;
+        if (!fill(&b, run, err)) return nullptr;
         eg_assign(&stores[at], store);
     }
     eg_feature_store *found = stores[at];

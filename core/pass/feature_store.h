@@ -8,7 +8,7 @@
 #include "core/feat/pipeline.h"
 
 typedef struct {
-    char *problem; /* why the utterance is unusable, or NULL */
+    char *problem; /* why the utterance is unusable, or null */
     double seconds;
     int narrow_rate;
     size_t frames;
@@ -23,7 +23,7 @@ typedef struct {
     size_t count;
     eg_stored_utterance **utterances;
     GArray *warps;       /* by speaker */
-    GHashTable *moments; /* by a node's key: a GPtrArray with each speaker's eg_moments; users fill what is NULL */
+    GHashTable *moments; /* by a node's key: a GPtrArray with each speaker's eg_moments; users fill what is null */
 } eg_feature_store;
 
 /* A reference to the store for these steps and each speaker's warp. Only what the corpus lacks is computed. */

@@ -33,7 +33,7 @@ eg_follower *eg_follower_new(eg_decoder *decoder, const eg_incremental_opts *opt
 static void start_if_stale(eg_follower *follower, const incremental_pass *pass) {
     const uint64_t structure = eg_system_structure_version(follower->decoder->system);
     if (follower->pipeline == pass->set->pipeline && follower->structure == structure) return;
-    const eg_speaker_state start = eg_speaker_resolve(pass->set, follower->speaker, NULL);
+    const eg_speaker_state start = eg_speaker_resolve(pass->set, follower->speaker, nullptr);
     eg_follow_clear(&follower->state);
     follower->state = eg_follow_from(pass, &start);
     follower->structure = structure;
@@ -56,16 +56,16 @@ static bool follow(eg_follower *follower, const eg_recording *recording, eg_hypo
     const bool ok = eg_follow_open(&pass, run, err) && (l->worker = eg_source_worker(pass.source, &task, err)) &&
                     eg_follow_step(l, recording, hypothesis, err);
     eg_follow_close(&pass);
-    l->pass = NULL;
-    l->task = NULL;
-    if (l->frames > LONGEST_PAST) eg_assign(&l->past, NULL);
+    l->pass = nullptr;
+    l->task = nullptr;
+    if (l->frames > LONGEST_PAST) eg_assign(&l->past, nullptr);
     return ok;
 }
 
 eg_hypothesis *eg_follower_recognise(eg_follower *follower, const eg_recording *recording, const eg_run *run,
                                      GError **err) {
-    eg_hypothesis *hypothesis = NULL;
-    return follow(follower, recording, &hypothesis, run, err) ? hypothesis : NULL;
+    eg_hypothesis *hypothesis = nullptr;
+    return follow(follower, recording, &hypothesis, run, err) ? hypothesis : nullptr;
 }
 
 bool eg_follower_learn(eg_follower *follower, const eg_recording *recording, eg_hypothesis *hypothesis,

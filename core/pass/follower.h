@@ -6,7 +6,7 @@
 
 typedef struct eg_follower eg_follower;
 
-/* Starts from the values that the FeatureSet has for `speaker`, who may be NULL. */
+/* Starts from the values that the FeatureSet has for `speaker`, who may be null. */
 eg_follower *eg_follower_new(eg_decoder *decoder, const eg_incremental_opts *opts, const char *speaker);
 
 /* Two steps, so that the words need not wait for the learning. */

@@ -6,25 +6,25 @@ const eg_opt eg_frame_label_spec[] = {
     {"-unit", EG_CHOICE, offsetof(eg_frame_label_opts, unit), 0, 0, "what is numbered", "senone|phone"},
     {"-format", EG_CHOICE, offsetof(eg_frame_label_opts, format), 0, 0,
      "a NumPy or text file for each utterance, or one Kaldi archive", EG_ARCHIVE_FORMATS},
-    {0}};
+    {}};
 
 const eg_opt eg_frame_label_fields[] = {
     {"utteranceN", EG_SIZE, offsetof(eg_frame_label_report, utterances), .doc = "utterances written"},
     {"frameN", EG_SIZE, offsetof(eg_frame_label_report, frames), .doc = "their frames"},
     {"classN", EG_SIZE, offsetof(eg_frame_label_report, classes), .doc = "senones or phones, numbered from 0"},
     {"unseenN", EG_SIZE, offsetof(eg_frame_label_report, unseen), .doc = "those that no frame has"},
-    {0}};
+    {}};
 
 typedef struct {
     const eg_labels *labels;
     const eg_system *system;
     eg_label_unit unit;
     const eg_symbols *names;
-    GPtrArray *tables; /* by worker; NULL until used */
+    GPtrArray *tables; /* by worker; null until used */
     size_t *counts;    /* by worker and class */
 } labeller;
 
-static bool label_stay(void *context, const eg_stay *stay, G_GNUC_UNUSED GError **err) {
+static bool label_stay(void *context, const eg_stay *stay, [[maybe_unused]] GError **err) {
     float *numbers = context;
     for (size_t i = 0; i < stay->count; i++) numbers[stay->first + i] = (float)stay->model.senone;
     return true;
@@ -58,10 +58,10 @@ static bool label_utterance(void *context, eg_task *task, GError **err) {
 }
 
 static bool write_names(const eg_symbols *names, const char *folder, GError **err) {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     for (int32_t i = 0; i < (int32_t)eg_symbols_count(names); i++)
         g_string_append_printf(text, "%s %d\n", eg_symbols_name(names, i), i);
-    g_autofree char *path = g_build_filename(folder, "ali.names", NULL);
+    g_autofree char *path = g_build_filename(folder, "ali.names", nullptr);
     return eg_file_write(path, text->str, text->len, err);
 }
 
@@ -75,10 +75,10 @@ static bool write_priors(const labeller *work, const eg_archive_job *job, eg_fra
         priors->data[j] = (float)(((double)count + 0.5) / ((double)report->frames + 0.5 * (double)report->classes));
         report->unseen += count == 0;
     }
-    g_autofree char *path = g_build_filename(job->folder, "ali.priors", NULL);
+    g_autofree char *path = g_build_filename(job->folder, "ali.priors", nullptr);
     const eg_layout layout = {job->layout.format >= EG_FORMAT_KALDI ? EG_FORMAT_KALDI_TEXT : EG_FORMAT_TEXT,
                               EG_AS_VECTOR};
-    return eg_matrix_write(priors, path, &layout, NULL, err);
+    return eg_matrix_write(priors, path, &layout, nullptr, err);
 }
 
 bool eg_write_frame_labels(const eg_labels *labels, const eg_system *system, const char *folder,

@@ -5,8 +5,9 @@
 
 #include <math.h>
 
-#define FAINTEST 1e-3 /* the share of the past that outlasts one utterance, at least */
-#define GROWTH 1.25   /* of the data between estimates, whose total cost is then a fixed multiple of the last one's */
+static constexpr double FAINTEST = 1e-3; /* the share of the past that outlasts one utterance, at least */
+/* The growth of the data between estimates, whose total cost is then a fixed multiple of the last one's. */
+static constexpr double GROWTH = 1.25;
 
 const eg_incremental_opts eg_incremental_defaults = {.cms = true,
                                                      .vtln = true,
@@ -31,7 +32,7 @@ const eg_opt eg_incremental_spec[] = {
     {"-silenceWeight", EG_REAL, FIELD(silence_weight), 0, 1, "the weight of pauses in estimating it"},
     {"-forget", EG_REAL, FIELD(forget), 0, 1e9,
      "the seconds of audio over which the past fades from the means and the matrix; 0 for never"},
-    {0}};
+    {}};
 
 void eg_follow_clear(listener *l) {
     g_clear_pointer(&l->moments, g_ptr_array_unref);
@@ -46,7 +47,7 @@ static GPtrArray *starting_moments(const incremental_pass *pass) {
     for (size_t i = 0; i < pipeline->count; i++) {
         const eg_node *node = &pipeline->nodes[i];
         const eg_moments *start =
-            eg_node_reads(node, EG_READS_MOMENTS) ? eg_speaker_starting_means(pass->set, node) : NULL;
+            eg_node_reads(node, EG_READS_MOMENTS) ? eg_speaker_starting_means(pass->set, node) : nullptr;
         if (start) eg_speaker_moments_add(moments, i, start, pass->opts->cms ? pass->opts->mean_prior : 1);
     }
     return moments;
@@ -57,20 +58,20 @@ static GPtrArray *features_from(const listener *l, const eg_job *cepstra, const 
     g_autoptr(GPtrArray) features = eg_stage_finish(l->pipeline, cepstra, moments, l->matrix,
                                                     (const char *const *)mixtures->features, l->task->run, err);
     return features && eg_mixtures_check_features(mixtures, eg_matrices(features), err) ? g_steal_pointer(&features)
-                                                                                        : NULL;
+                                                                                        : nullptr;
 }
 
-/* Leaves NULL if there are no words, or they do not fit. */
+/* Leaves null if there are no words, or they do not fit. */
 static bool align(const listener *l, const eg_hypothesis *hypothesis, const GPtrArray *features,
                   eg_alignment **alignment, GError **err) {
     g_autofree const char **words = eg_hypothesis_words(hypothesis);
     if (!*words) return true;
     const eg_worker *worker = l->worker;
-    GError *error = NULL;
+    GError *error = nullptr;
     eg_auto eg_graph *graph = eg_graph_new(worker->table, words, &(eg_graph_opts)EG_GRAPH_DEFAULTS, &error);
     if (graph && eg_block_scorer_start(worker->scorer, eg_matrices(features), &error))
         *alignment = eg_viterbi(worker->trellis, graph, worker->scorer, EG_ALIGNMENT_BEAM, l->task->run, &error);
-    g_autofree char *problem = NULL;
+    g_autofree char *problem = nullptr;
     return *alignment || eg_excuse(error, &problem, err);
 }
 
@@ -94,7 +95,7 @@ static bool update_matrix(listener *l, const eg_posteriors *posteriors, GError *
     eg_fsa_opts opts = eg_fsa_defaults;
     opts.form = pass->opts->form;
     opts.prior = pass->opts->fsa_prior;
-    return eg_fsa_update(pass->fsa, more, &opts, l->start, &l->matrix, &(eg_fsa_report){0}, l->task->run, err);
+    return eg_fsa_update(pass->fsa, more, &opts, l->start, &l->matrix, &(eg_fsa_report){}, l->task->run, err);
 }
 
 static bool update_warp(listener *l, GError **err) {
@@ -129,7 +130,7 @@ static bool review(listener *l, GError **err) {
         g_autoptr(GPtrArray) features = features_from(l, stages->pdata[i], l->moments, err);
         if (!features || !add_frames(l, features, past[i].alignment, posteriors, err)) return false;
     }
-    eg_assign(&l->tally, NULL);
+    eg_assign(&l->tally, nullptr);
     l->fitted = 0;
     return update_matrix(l, posteriors, err);
 }
@@ -148,7 +149,7 @@ static void fade(listener *l, double share) {
 static bool learn(listener *l, const eg_job *cepstra, const GPtrArray *features, const eg_hypothesis *hypothesis,
                   GError **err) {
     const eg_incremental_opts *opts = l->pass->opts;
-    eg_auto eg_alignment *alignment = NULL;
+    eg_auto eg_alignment *alignment = nullptr;
     if ((l->past || opts->fsa) && !align(l, hypothesis, features, &alignment, err)) return false;
     const size_t frames = eg_matrices(features)[0]->rows;
     const bool forgets = opts->forget > 0;
@@ -159,7 +160,7 @@ static bool learn(listener *l, const eg_job *cepstra, const GPtrArray *features,
     if (settles || (l->past && (double)l->frames >= GROWTH * (double)l->reviewed)) {
         l->reviewed = l->frames;
         if (!review(l, err)) return false;
-        if (settles && !l->is_held_back) eg_assign(&l->past, NULL);
+        if (settles && !l->is_held_back) eg_assign(&l->past, nullptr);
         return true;
     }
     if (forgets) fade(l, fmax(exp(-seconds_in(l, frames) / opts->forget), FAINTEST));
@@ -193,7 +194,8 @@ static GPtrArray *features_to_decode(const listener *l, const eg_job *cepstra, G
     const eg_incremental_opts *opts = l->pass->opts;
     if (l->frames > 0 || !opts->cms || !opts->own_means) return features_from(l, cepstra, l->moments, err);
     g_autoptr(GPtrArray) own = starting_moments(l->pass);
-    return eg_stage_measure(l->pipeline, cepstra, own, l->task->run, err) ? features_from(l, cepstra, own, err) : NULL;
+    return eg_stage_measure(l->pipeline, cepstra, own, l->task->run, err) ? features_from(l, cepstra, own, err)
+                                                                          : nullptr;
 }
 
 static bool decode_next(listener *l, size_t index, GError **err) {
@@ -201,9 +203,9 @@ static bool decode_next(listener *l, size_t index, GError **err) {
     eg_hypothesis **hypothesis = &pass->transcripts->hypotheses[index];
     const bool is_last = pass->opens || pass->next[index] == 0;
     if (pass->transcripts->problems[index] || (*hypothesis && is_last)) return true;
-    GError *error = NULL;
+    GError *error = nullptr;
     eg_auto eg_job *cepstra = hear(l, &pass->transcripts->corpus->utterances[index], &error);
-    g_autoptr(GPtrArray) features = cepstra ? features_to_decode(l, cepstra, &error) : NULL;
+    g_autoptr(GPtrArray) features = cepstra ? features_to_decode(l, cepstra, &error) : nullptr;
     if (features && !*hypothesis) *hypothesis = recognise(l, features, &error);
     if (!features || !*hypothesis) return eg_excuse(error, &pass->transcripts->problems[index], err);
     return is_last || learn(l, cepstra, features, *hypothesis, err);
@@ -211,10 +213,10 @@ static bool decode_next(listener *l, size_t index, GError **err) {
 
 bool eg_follow_step(listener *l, const eg_recording *recording, eg_hypothesis **hypothesis, GError **err) {
     eg_auto eg_job *cepstra = eg_stage_cepstra(l->pipeline, recording, l->warp, l->task->run, err);
-    g_autoptr(GPtrArray) features = cepstra ? features_to_decode(l, cepstra, err) : NULL;
+    g_autoptr(GPtrArray) features = cepstra ? features_to_decode(l, cepstra, err) : nullptr;
     if (!features) return false;
     if (*hypothesis) return learn(l, cepstra, features, *hypothesis, err);
-    return (*hypothesis = recognise(l, features, err)) != NULL;
+    return (*hypothesis = recognise(l, features, err)) != nullptr;
 }
 
 listener eg_follow_from(const incremental_pass *pass, const eg_speaker_state *start) {
@@ -224,7 +226,7 @@ listener eg_follow_from(const incremental_pass *pass, const eg_speaker_state *st
                       start->warp,
                       .moments = starting_moments(pass),
                       eg_ref(start->fsa),
-                      .past = pass->opts->vtln || pass->opts->fsa ? eg_speech_sample_new() : NULL};
+                      .past = pass->opts->vtln || pass->opts->fsa ? eg_speech_sample_new() : nullptr};
 }
 
 static bool decode_speaker(void *context, eg_task *task, GError **err) {
@@ -269,8 +271,8 @@ void eg_follow_close(incremental_pass *pass) {
 
 bool eg_follow_uses_both(const incremental_pass *pass) {
     const eg_system *system = pass->decoder->system;
-    return (pass->opts->vtln || pass->opts->fsa) && eg_system_gaussians(system, EG_INDEPENDENT, NULL) &&
-           eg_system_gaussians(system, EG_ADAPTED, NULL);
+    return (pass->opts->vtln || pass->opts->fsa) && eg_system_gaussians(system, EG_INDEPENDENT, nullptr) &&
+           eg_system_gaussians(system, EG_ADAPTED, nullptr);
 }
 
 /* With the Gaussians that are in use. */
@@ -288,13 +290,13 @@ static bool decode_with_both_sets(incremental_pass *pass, const eg_run *run, GEr
     bool ok = eg_system_use_gaussians(system, EG_INDEPENDENT, err) && decode_speakers(pass, run, err);
     pass->opens = false;
     ok = ok && eg_system_use_gaussians(system, EG_ADAPTED, err) && decode_speakers(pass, run, err);
-    eg_system_use_gaussians(system, in_use, NULL);
+    eg_system_use_gaussians(system, in_use, nullptr);
     return ok;
 }
 
 eg_transcripts *eg_decode_incrementally(eg_decoder *decoder, eg_corpus *corpus, const eg_incremental_opts *opts,
                                         const eg_run *run, GError **err) {
-    if (!eg_check_options(eg_incremental_spec, opts, err) || !eg_warp_opts_check(&opts->warp, err)) return NULL;
+    if (!eg_check_options(eg_incremental_spec, opts, err) || !eg_warp_opts_check(&opts->warp, err)) return nullptr;
     g_autofree size_t *first = g_new0(size_t, eg_symbols_count(corpus->speakers)),
                       *next = g_new0(size_t, corpus->count);
     for (size_t i = corpus->count; i-- > 0;) {
@@ -305,5 +307,5 @@ eg_transcripts *eg_decode_incrementally(eg_decoder *decoder, eg_corpus *corpus, 
     eg_auto eg_transcripts *transcripts = eg_transcripts_new(corpus);
     incremental_pass pass = {decoder, opts, eg_system_features(system), .first = first, next, transcripts};
     const bool uses_both = eg_follow_uses_both(&pass);
-    return (uses_both ? decode_with_both_sets : decode_speakers)(&pass, run, err) ? eg_ref(transcripts) : NULL;
+    return (uses_both ? decode_with_both_sets : decode_speakers)(&pass, run, err) ? eg_ref(transcripts) : nullptr;
 }

@@ -8,7 +8,7 @@ typedef struct {
     const eg_incremental_opts *opts;
     const eg_feature_set *set;
     eg_source *source;
-    eg_fsa *fsa;         /* NULL if it is off */
+    eg_fsa *fsa;         /* null if it is off */
     GPtrArray *scorers;  /* the decoder's, by worker */
     const size_t *first; /* by speaker: an utterance */
     const size_t *next;  /* by utterance: the speaker's next, or 0 */
@@ -29,7 +29,7 @@ typedef struct {
     GPtrArray *moments;
     eg_matrix *matrix;
     eg_tally *tally;        /* under that warp and those means */
-    eg_speech_sample *past; /* NULL once they have settled */
+    eg_speech_sample *past; /* null once they have settled */
     size_t frames;          /* decoded */
     size_t reviewed;        /* `frames` when the past was last gone through */
     double fitted;          /* the tally's frames when the matrix was last estimated */
@@ -47,5 +47,5 @@ listener eg_follow_from(const incremental_pass *pass, const eg_speaker_state *st
 void eg_follow_clear(listener *l);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(listener, eg_follow_clear)
 
-/* Recognises the recording if *hypothesis is NULL; else learns from the two. */
+/* Recognises the recording if *hypothesis is null; else learns from the two. */
 bool eg_follow_step(listener *l, const eg_recording *recording, eg_hypothesis **hypothesis, GError **err);

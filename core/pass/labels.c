@@ -22,7 +22,7 @@ const eg_opt eg_align_spec[] = {
      "ignore the models, and give all states equal time: a flat start"},
     {"-tolerant", EG_BOOL, offsetof(eg_align_opts, tolerant), 0, 0,
      "allow for words that the transcript adds or misses, and give words and phones confidences"},
-    {0}};
+    {}};
 
 const eg_opt eg_labels_fields[] = {
     {"utteranceN", EG_SIZE, offsetof(eg_labels_report, aligned), 0, 0, "utterances with labels"},
@@ -32,7 +32,7 @@ const eg_opt eg_labels_fields[] = {
     {"unknownN", EG_SIZE, offsetof(eg_labels_report, unknown_words), 0, 0,
      "those with no pronunciation, aligned as noise"},
     {"score", EG_REAL, offsetof(eg_labels_report, cost_per_frame), 0, 0, "the paths' average cost for a frame"},
-    {0}};
+    {}};
 
 static void clear_labels(void *object) {
     eg_labels *labels = object;
@@ -63,11 +63,11 @@ void eg_labels_swap(eg_labels *labels, eg_labels *fresh) {
 typedef struct {
     const eg_source *source;
     const eg_align_opts *opts;
-    eg_hypothesis *const *hypotheses; /* NULL: the transcripts */
+    eg_hypothesis *const *hypotheses; /* null: the transcripts */
     double power;
     size_t longest; /* frames */
     eg_labels *labels;
-    const eg_background *background; /* NULL unless tolerant */
+    const eg_background *background; /* null unless tolerant */
     eg_scorer **background_scorers;  /* EG_MAX_STREAMS for each worker */
 } aligner;
 
@@ -102,24 +102,25 @@ static eg_alignment *align_tolerantly(const aligner *work, const eg_task *task, 
     return eg_background_costs(work->background, work->background_scorers + EG_MAX_STREAMS * task->worker, features,
                                background, task->run, err)
                ? eg_align_tolerantly(&hearing, words, &work->opts->graph, work->opts->beam, task->run, err)
-               : NULL;
+               : nullptr;
 }
 
 static eg_alignment *align_to_scores(const aligner *work, const eg_task *task, eg_worker *worker, GError **err) {
     eg_auto eg_graph *graph = graph_of(work, worker, task->index, err);
     eg_auto eg_scorer *scorer =
-        graph ? eg_outside_scorer_for(work->opts->scores, work->source, task, worker->table, err) : NULL;
-    return scorer ? eg_viterbi(worker->trellis, graph, scorer, work->opts->beam, task->run, err) : NULL;
+        graph ? eg_outside_scorer_for(work->opts->scores, work->source, task, worker->table, err) : nullptr;
+    return scorer ? eg_viterbi(worker->trellis, graph, scorer, work->opts->beam, task->run, err) : nullptr;
 }
 
 static eg_alignment *align_utterance(const aligner *work, const eg_task *task, GError **err) {
     eg_worker *worker = eg_source_worker(work->source, task, err);
     if (worker && work->opts->scores) return align_to_scores(work, task, worker, err);
-    g_autoptr(GPtrArray) features = worker ? eg_source_features(work->source, task->index, NULL, task->run, err) : NULL;
-    if (!features) return NULL;
+    g_autoptr(GPtrArray) features =
+        worker ? eg_source_features(work->source, task->index, nullptr, task->run, err) : nullptr;
+    if (!features) return nullptr;
     if (work->background) return align_tolerantly(work, task, worker, eg_matrices(features), err);
     eg_auto eg_graph *graph = graph_of(work, worker, task->index, err);
-    if (!graph || !eg_block_scorer_start(worker->scorer, eg_matrices(features), err)) return NULL;
+    if (!graph || !eg_block_scorer_start(worker->scorer, eg_matrices(features), err)) return nullptr;
     return work->opts->evenly ? eg_align_evenly(graph, worker->scorer->frames, err)
                               : eg_viterbi(worker->trellis, graph, worker->scorer, work->opts->beam, task->run, err);
 }
@@ -128,7 +129,7 @@ static bool align_task(void *context, eg_task *task, GError **err) {
     const aligner *work = context;
     if (eg_corpus_features_frames(work->source->features, task->index) > work->longest) return true;
     work->labels->seconds[task->index] = eg_corpus_features_seconds(work->source->features, task->index);
-    GError *error = NULL;
+    GError *error = nullptr;
     eg_alignment *alignment = work->labels->alignments[task->index] = align_utterance(work, task, &error);
     if (!alignment) return eg_excuse(error, &work->labels->problems[task->index], err);
     if (work->hypotheses && eg_has_confidences(work->hypotheses[task->index]))
@@ -145,7 +146,7 @@ static size_t longest_within(const aligner *work, double frames) {
     const eg_source *source = work->source;
     g_autoptr(GArray) lengths = g_array_new(false, false, sizeof(size_t));
     for (size_t i = 0; frames > 0 && i < source->corpus->count; i++)
-        if (work->hypotheses ? work->hypotheses[i] != NULL : source->corpus->utterances[i].words != NULL)
+        if (work->hypotheses ? work->hypotheses[i] != nullptr : source->corpus->utterances[i].words != nullptr)
             g_array_append_vals(lengths, &(size_t){eg_corpus_features_frames(source->features, i)}, 1);
     g_array_sort(lengths, by_size);
     for (size_t i = 0; i < lengths->len; i++)
@@ -155,18 +156,18 @@ static size_t longest_within(const aligner *work, double frames) {
 
 bool eg_labels_align(eg_labels *labels, const eg_system *system, const eg_align_opts *opts, const eg_run *run,
                      GError **err) {
-    return eg_labels_align_hypotheses(labels, system, NULL, 0, opts, run, err);
+    return eg_labels_align_hypotheses(labels, system, nullptr, 0, opts, run, err);
 }
 
 bool eg_labels_align_hypotheses(eg_labels *labels, const eg_system *system, eg_hypothesis *const *hypotheses,
                                 double power, const eg_align_opts *opts, const eg_run *run, GError **err) {
     eg_auto eg_source *source =
-        eg_check_options(eg_align_spec, opts, err) ? eg_source_open(system, labels->corpus, run, err) : NULL;
+        eg_check_options(eg_align_spec, opts, err) ? eg_source_open(system, labels->corpus, run, err) : nullptr;
     if (!source) return false;
     eg_auto eg_labels *fresh = eg_labels_new(labels->corpus);
     fresh->shift = eg_corpus_features_shift(source->features, source->mixtures->features[0]);
     fresh->offset = eg_system_offset(system);
-    eg_auto eg_background *background = NULL;
+    eg_auto eg_background *background = nullptr;
     if (opts->tolerant && !opts->evenly && !hypotheses && !(background = eg_background_new(system, err))) return false;
     g_autoptr(GPtrArray) scorers = g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref);
     g_ptr_array_set_size(scorers, (int)(EG_MAX_STREAMS * source->worker_count));
@@ -178,10 +179,10 @@ bool eg_labels_align_hypotheses(eg_labels *labels, const eg_system *system, eg_h
 }
 
 eg_labels_report eg_labels_summary(const eg_labels *labels) {
-    eg_labels_report report = {0};
+    eg_labels_report report = {};
     for (size_t i = 0; i < labels->corpus->count; i++) {
         const eg_alignment *alignment = labels->alignments[i];
-        report.skipped += labels->problems[i] != NULL;
+        report.skipped += labels->problems[i] != nullptr;
         if (!alignment) continue;
         report.aligned++;
         report.frames += alignment->frames;
@@ -230,7 +231,7 @@ bool eg_labels_save(const eg_labels *labels, const char *path, GError **err) {
 
 static bool read_fractions(eg_reader *reader, size_t count, float **copy, GError **err) {
     const float *values = eg_read_array(reader, count, sizeof *values);
-    bool usable = values != NULL;
+    bool usable = values != nullptr;
     for (size_t i = 0; usable && i < count; i++) usable = values[i] >= 0 && values[i] <= 1;
     if (usable) *copy = g_memdup2(values, count * sizeof *values);
     return eg_reader_check(reader, usable, err);
@@ -241,7 +242,7 @@ static bool read_utterance(eg_reader *reader, eg_symbols *phone_names, eg_labels
     const char *problem = eg_read_string(reader);
     const double *seconds = eg_read_array(reader, 1, sizeof *seconds);
     if (!seconds || !(*seconds >= 0 && *seconds < 1e9)) return eg_reader_check(reader, false, err);
-    eg_auto eg_alignment *alignment = NULL;
+    eg_auto eg_alignment *alignment = nullptr;
     const size_t has = eg_read_size(reader);
     if (has != NO_ALIGNMENT && !(alignment = eg_alignment_read(reader, phone_names, err))) return false;
     if (has >= WEIGHTED_ALIGNMENT && !read_fractions(reader, alignment->word_count, &alignment->weights, err))

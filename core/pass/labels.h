@@ -6,7 +6,7 @@
 
 typedef struct {
     eg_corpus *corpus;
-    eg_alignment **alignments; /* by utterance; NULL where there is none */
+    eg_alignment **alignments; /* by utterance; null where there is none */
     char **problems;           /* why, if it was tried */
     double *seconds;           /* of each utterance's audio */
     double shift, offset;      /* core/graph/times.h */
@@ -22,7 +22,7 @@ typedef struct {
     double beam;
     eg_time limit;
     bool evenly, tolerant;
-    const eg_outside_scores *scores; /* NULL: the Gaussians' */
+    const eg_outside_scores *scores; /* null: the Gaussians' */
 } eg_align_opts;
 extern const eg_align_opts eg_align_defaults;
 extern const eg_opt eg_align_spec[];
@@ -31,7 +31,7 @@ extern const eg_opt eg_align_spec[];
 bool eg_labels_align(eg_labels *labels, const eg_system *system, const eg_align_opts *opts, const eg_run *run,
                      GError **err);
 
-/* The same, to the words of a hypothesis for each utterance; one that is NULL gets no labels. Where a hypothesis has a
+/* The same, to the words of a hypothesis for each utterance; one that is null gets no labels. Where a hypothesis has a
  * lattice, each word's weight is its confidence to this power. */
 bool eg_labels_align_hypotheses(eg_labels *labels, const eg_system *system, eg_hypothesis *const *hypotheses,
                                 double power, const eg_align_opts *opts, const eg_run *run, GError **err);

@@ -13,7 +13,7 @@ struct eg_listener {
     GArray *segments;    /* found, and not yet recognised */
     bool has_ended;
     eg_heard last;
-    eg_matrix *unlearnt; /* the last utterance's samples, or NULL */
+    eg_matrix *unlearnt; /* the last utterance's samples, or null */
 };
 
 static void forget_last(eg_listener *listener) {
@@ -36,25 +36,25 @@ static void clear_listener(void *object) {
 eg_listener *eg_listener_new(eg_decoder *decoder, const char *path, const eg_listener_opts *opts,
                              const eg_endpoint_opts *endpoints, const eg_run *run, GError **err) {
     const eg_pipeline *pipeline = eg_system_features(decoder->system)->pipeline;
-    if (!eg_pipeline_check(pipeline, err)) return NULL;
+    if (!eg_pipeline_check(pipeline, err)) return nullptr;
     eg_incremental_opts adaptation = eg_incremental_defaults;
     adaptation.forget = opts->forget;
-    adaptation.vtln = opts->adapts && eg_pipeline_reader(pipeline, EG_READS_WARP, NULL);
-    adaptation.fsa = opts->adapts && eg_pipeline_reader(pipeline, EG_READS_FSA, NULL);
+    adaptation.vtln = opts->adapts && eg_pipeline_reader(pipeline, EG_READS_WARP, nullptr);
+    adaptation.fsa = opts->adapts && eg_pipeline_reader(pipeline, EG_READS_FSA, nullptr);
     eg_auto eg_listener *listener = eg_object_new(sizeof *listener, clear_listener);
     *listener = (eg_listener){eg_ref(decoder), .follower = eg_follower_new(decoder, &adaptation, opts->speaker),
                               g_array_new(false, false, sizeof(float)),
                               .segments = g_array_new(false, false, sizeof(eg_segment))};
     listener->live = eg_live_open(path, opts->rate ? opts->rate : eg_pipeline_rate(pipeline), opts->channel, run, err);
     if (listener->live) listener->endpointer = eg_endpointer_new(eg_live_rate(listener->live), endpoints, err);
-    return listener->endpointer ? eg_ref(listener) : NULL;
+    return listener->endpointer ? eg_ref(listener) : nullptr;
 }
 
 char *eg_listener_warning(const eg_listener *listener) {
     const eg_pipeline *pipeline = eg_system_features(listener->decoder->system)->pipeline;
     const int rate = eg_live_rate(listener->live);
-    g_autofree char *subject = g_strconcat(eg_live_name(listener->live), " is", NULL);
-    return rate < eg_pipeline_rate(pipeline) ? eg_narrow_band_warning(pipeline, subject, rate) : NULL;
+    g_autofree char *subject = g_strconcat(eg_live_name(listener->live), " is", nullptr);
+    return rate < eg_pipeline_rate(pipeline) ? eg_narrow_band_warning(pipeline, subject, rate) : nullptr;
 }
 
 static const float *sample_at(const eg_listener *listener, size_t number) {
@@ -100,7 +100,7 @@ static bool recognise(eg_listener *listener, eg_segment segment, const eg_run *r
     if (!samples) return false;
     const eg_recording recording = recording_of(listener, samples);
     const double rate = recording.rate;
-    GError *error = NULL;
+    GError *error = nullptr;
     listener->last =
         (eg_heard){(double)segment.start / rate, (double)segment.end / rate, (double)listener->pushed / rate,
                    eg_follower_recognise(listener->follower, &recording, run, &error)};
@@ -115,7 +115,7 @@ bool eg_listener_next(eg_listener *listener, const eg_heard **heard, const eg_ru
     const eg_recording last = recording_of(listener, listener->unlearnt);
     const bool ok = !last.samples || eg_follower_learn(listener->follower, &last, listener->last.hypothesis, run, err);
     forget_last(listener);
-    *heard = NULL;
+    *heard = nullptr;
     if (!ok || !await_segment(listener, run, err)) return false;
     if (listener->segments->len == 0) return true;
     if (!recognise(listener, g_array_index(listener->segments, eg_segment, 0), run, err)) return false;

@@ -40,7 +40,7 @@ static bool read_channel(const eg_utterance *utterance, int channel, channels *a
     eg_audio_opts opts = eg_audio_defaults;
     opts.from = recording.from, opts.to = recording.to, opts.channel = channel;
     eg_auto eg_audio *audio = eg_audio_open(utterance->audio, &opts, err);
-    eg_matrix *samples = audio ? eg_audio_rest(audio, run, err) : NULL;
+    eg_matrix *samples = audio ? eg_audio_rest(audio, run, err) : nullptr;
     if (!samples) return false;
     g_ptr_array_add(all->samples, samples);
     all->count = eg_audio_channels(audio), all->rate = eg_audio_rate(audio);
@@ -97,7 +97,7 @@ static bool measure_utterance(void *context, eg_task *task, GError **err) {
     const eg_utterance *utterance = &m->corpus->utterances[task->index];
     eg_measured_utterance *result = &m->measured->utterances[task->index];
     if ((result->problem = g_strdup(utterance->problem))) return true;
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     if (measure(utterance, m->best, result, task->run, &error)) return true;
     result->problem = g_strdup(error->message);
     return eg_poll(task->run, EG_UNKNOWN_FRACTION, err);
@@ -115,7 +115,7 @@ eg_corpus *eg_chosen_microphones(const eg_measured_corpus *measured, const eg_co
         if (result->problem) continue;
         eg_utterance utterance = corpus->utterances[i];
         utterance.channel = result->channel;
-        if (!eg_corpus_add_from(chosen, corpus, &utterance, err)) return NULL;
+        if (!eg_corpus_add_from(chosen, corpus, &utterance, err)) return nullptr;
         eg_corpus_set_number(chosen, "snr", utterance.id, result->snr);
     }
     if (chosen && chosen->count == 0) return eg_fail_null(err, EG_EDATA, "no utterance could be measured");

@@ -5,7 +5,7 @@
 #include "core/corpus/corpus.h"
 
 typedef struct {
-    char *problem;     /* why it was not measured, or NULL */
+    char *problem;     /* why it was not measured, or null */
     double start, end; /* of the speech, in seconds from the utterance's start */
     GArray *snrs;      /* of double, by channel */
     int channel;       /* the one chosen; -1 is the mean of all */

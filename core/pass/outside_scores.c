@@ -5,7 +5,7 @@
 enum { SPARE_FRAMES = 3, LARGEST_SCORE = 50000 };
 
 /* The cost of a probability of 0, counted from the frame's best. It is finite, so that some path always exists. */
-#define WORST_COST 1e4F
+static constexpr float WORST_COST = 1e4F;
 
 static void clear_scores(void *object) {
     eg_unref(((eg_outside_scores *)object)->archive);
@@ -32,7 +32,7 @@ static eg_matrix *copy_priors(const eg_matrix *priors, GError **err) {
 }
 
 bool eg_outside_scores_configure(eg_outside_scores *scores, const eg_outside_scores *settings, GError **err) {
-    eg_auto eg_matrix *priors = NULL;
+    eg_auto eg_matrix *priors = nullptr;
     if (settings->priors && !(priors = copy_priors(settings->priors, err))) return false;
     eg_assign(&scores->priors, priors);
     scores->scale = settings->scale;
@@ -115,15 +115,15 @@ eg_scorer *eg_outside_scorer_new(const eg_outside_scores *scores, const char *id
                                  const eg_hmm_table *table, const eg_run *run, GError **err) {
     const int32_t number = eg_symbols_find(scores->archive->ids, id);
     if (number < 0) return eg_fail_null(err, EG_EDATA, "%s has no scores for it", scores->archive->name);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     eg_auto eg_matrix *values = eg_archive_get_any(scores->archive, number, run, &error);
     /* One unreadable matrix costs only its own utterance. */
     if (!values) return eg_fail_null(err, error->code == EG_ECANCEL ? EG_ECANCEL : EG_EDATA, "%s", error->message);
     if (!check_shape(scores, values, frames, eg_system_distribs(table->system)->distribs->len, err) ||
         !make_costs(scores, values, err))
-        return NULL;
+        return nullptr;
     eg_scorer *rows = eg_costs_scorer_new(values, table, err);
-    if (!rows) return NULL;
+    if (!rows) return nullptr;
     stretched_scorer *scorer = eg_object_new(sizeof *scorer, clear_stretched);
     *scorer = (stretched_scorer){{frames, rows->senones, rows->selective, score_row}, rows, (size_t)scores->step};
     return &scorer->base;
@@ -131,8 +131,8 @@ eg_scorer *eg_outside_scorer_new(const eg_outside_scores *scores, const char *id
 
 eg_scorer *eg_outside_scorer_for(const eg_outside_scores *scores, const eg_source *source, const eg_task *task,
                                  const eg_hmm_table *table, GError **err) {
-    g_autoptr(GPtrArray) features = eg_source_features(source, task->index, NULL, task->run, err);
+    g_autoptr(GPtrArray) features = eg_source_features(source, task->index, nullptr, task->run, err);
     return features ? eg_outside_scorer_new(scores, source->corpus->utterances[task->index].id,
                                             eg_matrices(features)[0]->rows, table, task->run, err)
-                    : NULL;
+                    : nullptr;
 }

@@ -10,7 +10,7 @@
 
 typedef struct {
     eg_archive *archive;
-    eg_matrix *priors; /* one row or column of counts or probabilities; may be NULL */
+    eg_matrix *priors; /* one row or column of counts or probabilities; may be null */
     double scale;
     int step; /* frames for each row */
 } eg_outside_scores;

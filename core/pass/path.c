@@ -2,7 +2,7 @@
 
 #include "core/graph/times.h"
 
-#define USUAL_SHIFT 0.01
+static constexpr double USUAL_SHIFT = 0.01;
 
 static void clear_path(void *object) {
     eg_path *path = object;
@@ -15,11 +15,11 @@ eg_path *eg_path_new(void) { return eg_object_new(sizeof(eg_path), clear_path); 
 
 static eg_scorer *score_features(eg_path *path, const eg_hmm_table *table, GPtrArray *given, GError **err) {
     eg_auto eg_mixtures *mixtures = eg_mixtures_of(eg_system_distribs(table->system), err);
-    if (!mixtures) return NULL;
+    if (!mixtures) return nullptr;
     path->features = given ? g_ptr_array_ref(given) : eg_codebook_features(eg_system_codebooks(table->system), err);
     eg_auto eg_scorer *scorer =
-        path->features ? eg_block_scorer_new(mixtures, table, EG_SELECTIVE_BLOCK, true, err) : NULL;
-    return scorer && eg_block_scorer_start(scorer, eg_matrices(path->features), err) ? eg_ref(scorer) : NULL;
+        path->features ? eg_block_scorer_new(mixtures, table, EG_SELECTIVE_BLOCK, true, err) : nullptr;
+    return scorer && eg_block_scorer_start(scorer, eg_matrices(path->features), err) ? eg_ref(scorer) : nullptr;
 }
 
 bool eg_path_align(eg_path *path, const eg_graph *graph, const eg_path_opts *opts, bool sums_paths, const eg_run *run,
@@ -68,17 +68,17 @@ eg_posteriors *eg_path_posteriors(const eg_path *path, const eg_system *system, 
                                   float filler_weight, GError **err) {
     if (!path->alignment) return eg_fail_null(err, EG_ESTATE, "the path is empty; run viterbi or fwdBwd first");
     eg_auto eg_mixtures *mixtures = eg_mixtures_of(eg_system_distribs(system), err);
-    eg_auto eg_hmm_table *table = mixtures ? eg_hmm_table_new(system, err) : NULL;
-    if (!table) return NULL;
+    eg_auto eg_hmm_table *table = mixtures ? eg_hmm_table_new(system, err) : nullptr;
+    if (!table) return nullptr;
     eg_auto eg_posteriors *posteriors = eg_posteriors_new(mixtures, system);
-    if (!begin_frames(path, system, feature, posteriors, err)) return NULL;
+    if (!begin_frames(path, system, feature, posteriors, err)) return nullptr;
     if (!path->trellis->sums_paths)
         return eg_alignment_posteriors(path->alignment, table, filler_weight, posteriors, err) ? eg_ref(posteriors)
-                                                                                               : NULL;
+                                                                                               : nullptr;
     const eg_hmm_table *own = path->trellis->graph->table;
     if (own->system != system || own->version != table->version)
         return eg_fail_null(
             err, EG_ESTATE,
             "the path's posteriors are those of another system, or of this one before a change; run fwdBwd again");
-    return eg_trellis_posteriors(path->trellis, filler_weight, posteriors, err) ? eg_ref(posteriors) : NULL;
+    return eg_trellis_posteriors(path->trellis, filler_weight, posteriors, err) ? eg_ref(posteriors) : nullptr;
 }

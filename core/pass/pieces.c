@@ -6,7 +6,7 @@
 #include "core/pass/voices.h"
 #include "core/search/tolerant.h"
 
-#define CHUNK_SECONDS 30.0
+static constexpr double CHUNK_SECONDS = 30.0;
 
 static void clear_pieces(void *object) {
     eg_pieces *pieces = object;
@@ -51,7 +51,7 @@ static eg_corpus *cut_evenly(const eg_pieces *pieces, GError **err) {
 
 eg_pieces *eg_pieces_new(eg_system *system, eg_corpus *whole, double seconds, const eg_run *run, GError **err) {
     eg_auto eg_source *source = eg_source_open(system, whole, run, err);
-    if (!source) return NULL;
+    if (!source) return nullptr;
     eg_auto eg_pieces *pieces = eg_object_new(sizeof *pieces, clear_pieces);
     *pieces =
         (eg_pieces){eg_ref(system),           eg_ref(whole),
@@ -64,23 +64,23 @@ eg_pieces *eg_pieces_new(eg_system *system, eg_corpus *whole, double seconds, co
                               !eg_is_searchable(frames_of(pieces, i), each->word_count));
     }
     pieces->long_ones = eg_corpus_subset(whole, pieces->is_long);
-    return (pieces->chunks = cut_evenly(pieces, err)) ? eg_ref(pieces) : NULL;
+    return (pieces->chunks = cut_evenly(pieces, err)) ? eg_ref(pieces) : nullptr;
 }
 
-/* `hypotheses` are those of the utterance's chunks, or NULL. */
+/* `hypotheses` are those of the utterance's chunks, or null. */
 static GArray *find_cuts(const eg_pieces *pieces, size_t utterance, eg_hypothesis *const *hypotheses, const eg_run *run,
                          GError **err) {
     const size_t count = chunk_count(pieces, utterance);
     g_autofree eg_heard_chunk *chunks = g_new(eg_heard_chunk, count);
     for (size_t i = 0; i < count; i++)
-        chunks[i] = (eg_heard_chunk){hypotheses ? hypotheses[i] : NULL, chunk_start(pieces, utterance, i)};
+        chunks[i] = (eg_heard_chunk){hypotheses ? hypotheses[i] : nullptr, chunk_start(pieces, utterance, i)};
     return eg_find_cuts(pieces->system->dictionary, pieces->whole->utterances[utterance].words, chunks, count,
                         frames_of(pieces, utterance), pieces->shift, run, err);
 }
 
 /* For g_free: a name that is not among `taken`. */
 static char *fresh_name(const eg_symbols *taken, const char *id, const char *joint, size_t number) {
-    GString *name = g_string_new(NULL);
+    GString *name = g_string_new(nullptr);
     g_string_printf(name, "%s%s%04zu", id, joint, number + 1);
     while (eg_symbols_find(taken, name->str) >= 0) g_string_append_c(name, '_');
     return g_string_free(name, false);
@@ -105,8 +105,8 @@ static bool add_pieces(const eg_pieces *pieces, eg_corpus *corpus, size_t uttera
                        const eg_run *run, GError **err) {
     const eg_utterance *whole = &pieces->whole->utterances[utterance];
     const char *feature = eg_symbols_name(eg_system_codebooks(pieces->system)->feature_names, 0);
-    eg_auto eg_matrix *frames = NULL;
-    if (!eg_corpus_features_run(pieces->features, utterance, (const char *[]){feature, NULL}, &frames, run, err))
+    eg_auto eg_matrix *frames = nullptr;
+    if (!eg_corpus_features_run(pieces->features, utterance, (const char *[]){feature, nullptr}, &frames, run, err))
         return false;
     const size_t count = cuts->len - 1;
     g_autofree size_t *voices = g_new(size_t, count);
@@ -129,7 +129,8 @@ bool eg_pieces_cut(eg_pieces *pieces, const eg_transcripts *heard, const eg_run 
     size_t count = whole->count;
     for (size_t i = 0, chunk = 0; i < whole->count; i++) {
         if (!pieces->is_long[i]) continue;
-        const GArray *found = cuts->pdata[i] = find_cuts(pieces, i, heard ? heard->hypotheses + chunk : NULL, run, err);
+        const GArray *found = cuts->pdata[i] =
+            find_cuts(pieces, i, heard ? heard->hypotheses + chunk : nullptr, run, err);
         if (!found) return false;
         chunk += chunk_count(pieces, i);
         count += found->len;
@@ -187,7 +188,7 @@ bool eg_pieces_join(const eg_pieces *pieces, const eg_labels *parts, eg_labels *
     for (size_t i = 0, part = 0; i < pieces->whole->count; i++) {
         const GArray *cuts = pieces->cuts->pdata[i];
         fresh->alignments[i] = cuts ? join(pieces, i, parts->alignments + part) : eg_ref(parts->alignments[part]);
-        fresh->problems[i] = cuts ? NULL : g_strdup(parts->problems[part]);
+        fresh->problems[i] = cuts ? nullptr : g_strdup(parts->problems[part]);
         fresh->seconds[i] = eg_corpus_features_seconds(pieces->features, i);
         part += cuts ? cuts->len - 1 : 1;
     }

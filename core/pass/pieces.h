@@ -13,14 +13,14 @@ typedef struct {
     double shift, offset;
     bool *is_long; /* by utterance */
     eg_corpus *long_ones, *chunks;
-    eg_corpus *corpus; /* the other utterances and the pieces, in order; NULL until cut */
-    GPtrArray *cuts;   /* by utterance: a GArray of eg_cut, or NULL if it stays whole */
+    eg_corpus *corpus; /* the other utterances and the pieces, in order; null until cut */
+    GPtrArray *cuts;   /* by utterance: a GArray of eg_cut, or null if it stays whole */
 } eg_pieces;
 
 /* An utterance is long if it lasts more than `seconds`, or has too many words for one search. */
 eg_pieces *eg_pieces_new(eg_system *system, eg_corpus *whole, double seconds, const eg_run *run, GError **err);
 
-/* `heard` is of the chunks; NULL if there was no word to listen for. */
+/* `heard` is of the chunks; null if there was no word to listen for. */
 bool eg_pieces_cut(eg_pieces *pieces, const eg_transcripts *heard, const eg_run *run, GError **err);
 
 /* Replaces the labels of the whole corpus, from rated labels of pieces->corpus. A piece that has none is unmatched. */

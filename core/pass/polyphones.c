@@ -50,7 +50,7 @@ static bool collect_stay(void *context, const eg_stay *stay, GError **err) {
 
 static eg_polyphones *sum_utterance(const eg_polyphones *like, const eg_alignment *alignment, eg_hmm_table *table,
                                     eg_matrix *const *features, GError **err) {
-    size_t dims[EG_MAX_STREAMS] = {0};
+    size_t dims[EG_MAX_STREAMS] = {};
     for (size_t i = 0; like->features[i]; i++) {
         if (features[i]->rows != alignment->frames)
             return eg_fail_null(err, EG_ESHAPE, "the alignment has %zu frames, but %s has %zu; align again",
@@ -58,10 +58,10 @@ static eg_polyphones *sum_utterance(const eg_polyphones *like, const eg_alignmen
         dims[i] = features[i]->cols;
     }
     eg_auto eg_polyphones *stats = eg_polyphones_like(like);
-    if (!eg_polyphones_shape(stats, dims, err)) return NULL;
+    if (!eg_polyphones_shape(stats, dims, err)) return nullptr;
     g_autofree eg_spread *spread = g_malloc(eg_spread_size(stats->dim));
     collector work = {stats, alignment, table, features, spread};
-    return eg_alignment_stays(alignment, table, collect_stay, &work, err) ? eg_ref(stats) : NULL;
+    return eg_alignment_stays(alignment, table, collect_stay, &work, err) ? eg_ref(stats) : nullptr;
 }
 
 static void count_utterance(eg_pass_report *report, const eg_alignment *alignment) {
@@ -72,13 +72,13 @@ static void count_utterance(eg_pass_report *report, const eg_alignment *alignmen
 
 static eg_polyphones *sum_path(const eg_polyphones *like, const eg_path *path, eg_pass_report *report, GError **err) {
     if (!path->alignment) return eg_fail_null(err, EG_ESTATE, "the path is empty; run viterbi or fwdBwd first");
-    eg_matrix *features[EG_MAX_STREAMS] = {0};
+    eg_matrix *features[EG_MAX_STREAMS] = {};
     for (size_t i = 0; like->features[i]; i++)
         if (!(features[i] = (eg_matrix *)eg_feature_set_need(eg_system_features(like->system), like->features[i], err)))
-            return NULL;
+            return nullptr;
     eg_auto eg_hmm_table *table = eg_hmm_table_new(like->system, err);
     count_utterance(report, path->alignment);
-    return table ? sum_utterance(like, path->alignment, table, features, err) : NULL;
+    return table ? sum_utterance(like, path->alignment, table, features, err) : nullptr;
 }
 
 typedef struct {
@@ -96,7 +96,7 @@ static bool sum_labelled(void *context, eg_task *task, GError **err) {
     if (!alignment || eg_corpus_features_problem(work->features, task->index)) return true;
     void **table = &work->tables->pdata[task->worker];
     if (!*table && !(*table = eg_hmm_table_new(work->like->system, err))) return false;
-    eg_matrix *features[EG_MAX_STREAMS] = {0};
+    eg_matrix *features[EG_MAX_STREAMS] = {};
     if (!eg_corpus_features_run(work->features, task->index, (const char *const *)work->like->features, features,
                                 task->run, err))
         return false;
@@ -118,13 +118,13 @@ static eg_polyphones *sum_labels(const eg_polyphones *like, const eg_labels *lab
                                  const eg_run *run, GError **err) {
     eg_auto eg_corpus_features *features =
         eg_corpus_features_open(labels->corpus, eg_system_features(like->system), run, err);
-    if (!features) return NULL;
+    if (!features) return nullptr;
     g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref);
     g_ptr_array_set_size(tables, (int)eg_workers(run));
     eg_auto eg_polyphones *sum = eg_polyphones_like(like);
     corpus_pass work = {like, labels, features, tables, sum, report};
     if (!eg_parallel_for(&(eg_loop){labels->corpus->count, &work, sum_labelled, add_labelled, true}, run, err))
-        return NULL;
+        return nullptr;
     return report->utterances > 0 ? eg_ref(sum)
                                   : eg_fail_null(err, EG_EDATA, "no utterance has labels and features; align first");
 }
@@ -133,7 +133,7 @@ bool eg_polyphones_accumulate(eg_polyphones *stats, const eg_pass *pass, eg_pass
                               GError **err) {
     const bool is_empty = eg_polyphones_count(stats) == 0;
     if (!is_empty && !eg_polyphones_check(stats, err)) return false;
-    *report = (eg_pass_report){0};
+    *report = (eg_pass_report){};
     eg_auto eg_polyphones *sum =
         pass->path ? sum_path(stats, pass->path, report, err) : sum_labels(stats, pass->labels, report, run, err);
     if (!sum) return false;

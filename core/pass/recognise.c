@@ -5,7 +5,7 @@
 enum { POLL_FRAMES = 16, WIDENING = 4, FEW_WORDS = 300 };
 
 typedef struct {
-    eg_scorer *scorer, *lookahead; /* the latter may be NULL */
+    eg_scorer *scorer, *lookahead; /* the latter may be null */
     const eg_run *run;
 } acoustics;
 
@@ -52,7 +52,7 @@ static bool search_phone_loop(const eg_decoder *decoder, size_t worker, acoustic
     beams.word_beam = beams.beam = decoder->opts.reject + beams.beam / 3;
     beams.lattice_beam = 0;
     /* The look-ahead knows only the phones of the language's words. */
-    of.lookahead = NULL;
+    of.lookahead = nullptr;
     eg_search_result result;
     if (!search_once(*search, &beams, of, &result, err)) return false;
     *cost = result.cost;
@@ -64,7 +64,7 @@ static eg_hypothesis *recognise(const eg_decoder *decoder, size_t worker, acoust
     double loop_cost = INFINITY;
     if (!search_language(decoder, worker, of, &result, err) ||
         (decoder->opts.reject > 0 && !search_phone_loop(decoder, worker, of, &loop_cost, err)))
-        return NULL;
+        return nullptr;
     const bool fits = result.complete || !decoder->lexicon->language->is_strict;
     if (!fits && decoder->opts.reject == 0)
         return eg_fail_null(err, EG_EDATA, "no sentence of the grammar fits its %zu frames, even with the widest beam",
@@ -74,7 +74,7 @@ static eg_hypothesis *recognise(const eg_decoder *decoder, size_t worker, acoust
         result =
             (eg_search_result){result.ends, 1, 0, false, loop_cost, result.work, result.weights, result.lattice_beam};
     eg_hypothesis *hypothesis = eg_hypothesis_new(decoder->lexicon, &result, of.run, err);
-    if (!hypothesis) return NULL;
+    if (!hypothesis) return nullptr;
     hypothesis->rejected = rejected;
     if (!decoder->opts.keep_lattices) g_clear_pointer(&hypothesis->lattice, eg_unref);
     return hypothesis;
@@ -95,8 +95,8 @@ bool eg_decoder_start_lookahead(const eg_decoder *decoder, eg_scorer **lookahead
 
 static eg_hypothesis *search_frames(const eg_decoder *decoder, size_t worker, eg_scorer *scorer,
                                     const eg_matrix *const *features, const eg_run *run, GError **err) {
-    eg_auto eg_scorer *lookahead = NULL;
-    if (features && !eg_decoder_start_lookahead(decoder, &lookahead, features, err)) return NULL;
+    eg_auto eg_scorer *lookahead = nullptr;
+    if (features && !eg_decoder_start_lookahead(decoder, &lookahead, features, err)) return nullptr;
     const size_t evaluated = scorer->evaluated;
     eg_hypothesis *hypothesis = recognise(decoder, worker, (acoustics){scorer, lookahead, run}, err);
     if (hypothesis) hypothesis->gaussians = scorer->evaluated - evaluated + (lookahead ? lookahead->evaluated : 0);
@@ -120,24 +120,24 @@ eg_hypothesis *eg_decode_on_worker(const eg_decoder *decoder, size_t worker, con
                                    GError **err) {
     return eg_decoder_start_scorer(decoder, mixtures, scorer, features, err)
                ? search_frames(decoder, worker, *scorer, features, run, err)
-               : NULL;
+               : nullptr;
 }
 
 eg_hypothesis *eg_decode_features(eg_decoder *decoder, const eg_matrix *const *features, const eg_run *run,
                                   GError **err) {
     eg_auto eg_mixtures *mixtures =
-        eg_decoder_prepare(decoder, run, err) ? eg_mixtures_of(eg_system_distribs(decoder->system), err) : NULL;
-    eg_auto eg_scorer *scorer = NULL;
-    return mixtures ? eg_decode_on_worker(decoder, 0, mixtures, &scorer, features, run, err) : NULL;
+        eg_decoder_prepare(decoder, run, err) ? eg_mixtures_of(eg_system_distribs(decoder->system), err) : nullptr;
+    eg_auto eg_scorer *scorer = nullptr;
+    return mixtures ? eg_decode_on_worker(decoder, 0, mixtures, &scorer, features, run, err) : nullptr;
 }
 
 eg_hypothesis *eg_decode_scorer(const eg_decoder *decoder, size_t worker, eg_scorer *scorer, const eg_run *run,
                                 GError **err) {
-    return search_frames(decoder, worker, scorer, NULL, run, err);
+    return search_frames(decoder, worker, scorer, nullptr, run, err);
 }
 
 eg_hypothesis *eg_decode_costs(eg_decoder *decoder, const eg_matrix *costs, const eg_run *run, GError **err) {
-    if (!eg_decoder_prepare(decoder, run, err)) return NULL;
+    if (!eg_decoder_prepare(decoder, run, err)) return nullptr;
     eg_auto eg_scorer *scorer = eg_costs_scorer_new(costs, decoder->lexicon->table, err);
-    return scorer ? eg_decode_scorer(decoder, 0, scorer, run, err) : NULL;
+    return scorer ? eg_decode_scorer(decoder, 0, scorer, run, err) : nullptr;
 }

@@ -17,15 +17,15 @@ static void clear_source(void *object) {
 eg_source *eg_source_new(const eg_system *system, const eg_run *run, GError **err) {
     eg_auto eg_source *source = eg_object_new(sizeof *source, clear_source);
     *source = (eg_source){system, .worker_count = eg_workers(run), .workers = g_new0(eg_worker, eg_workers(run))};
-    return (source->mixtures = eg_mixtures_of(eg_system_distribs(system), err)) ? eg_ref(source) : NULL;
+    return (source->mixtures = eg_mixtures_of(eg_system_distribs(system), err)) ? eg_ref(source) : nullptr;
 }
 
 static eg_feature_set *under_warp(const eg_feature_set *original, double warp, GError **err) {
     eg_auto eg_feature_set *set = eg_feature_set_new();
     eg_feature_set_assign(set, original);
     set->cache_bytes = original->cache_bytes;
-    eg_speaker_clear(set, EG_STARTING_VALUES, NULL, EG_READS_WARP | EG_READS_FSA);
-    return eg_speaker_put_warp(set, EG_STARTING_VALUES, EG_ALL_SPEAKERS, warp, err) ? eg_ref(set) : NULL;
+    eg_speaker_clear(set, EG_STARTING_VALUES, nullptr, EG_READS_WARP | EG_READS_FSA);
+    return eg_speaker_put_warp(set, EG_STARTING_VALUES, EG_ALL_SPEAKERS, warp, err) ? eg_ref(set) : nullptr;
 }
 
 eg_source *eg_source_open(const eg_system *system, eg_corpus *corpus, const eg_run *run, GError **err) {
@@ -36,20 +36,20 @@ eg_source *eg_source_open_warped(const eg_system *system, eg_corpus *corpus, dou
                                  GError **err) {
     eg_auto eg_feature_set *set =
         warp == 0 ? eg_ref(eg_system_features(system)) : under_warp(eg_system_features(system), warp, err);
-    eg_auto eg_source *source = set ? eg_source_new(system, run, err) : NULL;
-    if (!source) return NULL;
+    eg_auto eg_source *source = set ? eg_source_new(system, run, err) : nullptr;
+    if (!source) return nullptr;
     source->corpus = corpus;
     source->features = eg_corpus_features_open(corpus, set, run, err);
-    return source->features ? eg_ref(source) : NULL;
+    return source->features ? eg_ref(source) : nullptr;
 }
 
 eg_worker *eg_source_worker(const eg_source *source, const eg_task *task, GError **err) {
     eg_worker *worker = &source->workers[task->worker];
     if (!worker->trellis) worker->trellis = eg_trellis_new();
-    if (!worker->table && !(worker->table = eg_hmm_table_new(source->system, err))) return NULL;
+    if (!worker->table && !(worker->table = eg_hmm_table_new(source->system, err))) return nullptr;
     if (!worker->scorer)
         worker->scorer = eg_block_scorer_new(source->mixtures, worker->table, EG_SELECTIVE_BLOCK, true, err);
-    return worker->scorer ? worker : NULL;
+    return worker->scorer ? worker : nullptr;
 }
 
 GPtrArray *eg_source_features(const eg_source *source, size_t utterance, const char *feature, const eg_run *run,
@@ -59,13 +59,13 @@ GPtrArray *eg_source_features(const eg_source *source, size_t utterance, const c
     g_autoptr(GPtrArray) matrices = g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref);
     g_ptr_array_set_size(matrices, (int)source->mixtures->feature_count);
     const char *const *names =
-        feature ? (const char *[]){feature, NULL} : (const char *const *)source->mixtures->features;
+        feature ? (const char *[]){feature, nullptr} : (const char *const *)source->mixtures->features;
     if (!eg_corpus_features_run(source->features, utterance, names, (eg_matrix **)matrices->pdata, run, err))
-        return NULL;
+        return nullptr;
     for (size_t i = 1; feature && i < matrices->len; i++) matrices->pdata[i] = eg_ref(matrices->pdata[0]);
     return feature || eg_mixtures_check_features(source->mixtures, eg_matrices(matrices), err)
                ? g_steal_pointer(&matrices)
-               : NULL;
+               : nullptr;
 }
 
 eg_graph *eg_source_graph(const eg_source *source, eg_worker *worker, size_t utterance, const eg_graph_opts *opts,

@@ -33,7 +33,7 @@ eg_source *eg_source_open_warped(const eg_system *system, eg_corpus *corpus, dou
 /* The task's own worker, made on first use. */
 eg_worker *eg_source_worker(const eg_source *source, const eg_task *task, GError **err);
 
-/* One matrix for each of the mixtures' features, checked against them. If `feature` is not NULL, each is that
+/* One matrix for each of the mixtures' features, checked against them. If `feature` is not null, each is that
  * feature instead. An unusable utterance is an EG_EDATA error with the reason. */
 GPtrArray *eg_source_features(const eg_source *source, size_t utterance, const char *feature, const eg_run *run,
                               GError **err);

@@ -8,7 +8,7 @@ enum { LARGEST_CHUNK = 64000 };
 eg_fsa *eg_fsa_of(const eg_system *system, GError **err) {
     const eg_pipeline *pipeline = eg_system_features(system)->pipeline;
     const eg_node *step = eg_pipeline_reader(pipeline, EG_READS_FSA, err);
-    if (!step) return NULL;
+    if (!step) return nullptr;
     if (eg_pipeline_find(pipeline, step->name) != step)
         return eg_fail_null(
             err, EG_ESTATE,
@@ -32,7 +32,7 @@ typedef struct {
 static bool estimate(const adapter *work, eg_fsa_speaker *speaker, const eg_run *run, GError **err) {
     const eg_feature_set *set = eg_system_features(work->system);
     const bool is_own = work->grouping == EG_BY_SPEAKER;
-    const eg_speaker_state start = eg_speaker_resolve(set, NULL, speaker->gender),
+    const eg_speaker_state start = eg_speaker_resolve(set, nullptr, speaker->gender),
                            present = is_own ? eg_speaker_resolve(set, speaker->name, speaker->gender) : start;
     if (is_own && present.warp != speaker->warp)
         return eg_fail(err, EG_ESTATE,
@@ -40,8 +40,8 @@ static bool estimate(const adapter *work, eg_fsa_speaker *speaker, const eg_run 
                        speaker->name);
     eg_auto eg_tally *tally = g_steal_pointer(&speaker->tally);
     eg_assign(&speaker->matrix, present.fsa);
-    return eg_fsa_update(work->fsa, tally, work->update, is_own ? start.fsa : NULL, &speaker->matrix, &speaker->report,
-                         run, err);
+    return eg_fsa_update(work->fsa, tally, work->update, is_own ? start.fsa : nullptr, &speaker->matrix,
+                         &speaker->report, run, err);
 }
 
 /* Leaves the utterances that make up about `limit` frames, evenly spread. */
@@ -70,7 +70,7 @@ static bool add_chunk(const adapter *work, const eg_task *task, size_t *next, GE
     for (size_t frames = 0; *next < utterances->len && frames < LARGEST_CHUNK; ++*next) {
         const size_t utterance = g_array_index(utterances, size_t, *next);
         const eg_alignment *alignment = work->labels->alignments[utterance];
-        g_autoptr(GPtrArray) features = eg_source_features(work->source, utterance, NULL, task->run, err);
+        g_autoptr(GPtrArray) features = eg_source_features(work->source, utterance, nullptr, task->run, err);
         if (!features) return false;
         eg_posteriors_begin(posteriors, eg_matrices(features));
         if (!eg_alignment_posteriors(alignment, worker->table, (float)work->opts->silence_weight, posteriors, err))
@@ -86,7 +86,7 @@ static bool add_chunk(const adapter *work, const eg_task *task, size_t *next, GE
 
 static bool adapt_speaker(void *context, eg_task *task, GError **err) {
     const adapter *work = context;
-    const GArray *utterances = work->utterances ? work->utterances->pdata[task->index] : NULL;
+    const GArray *utterances = work->utterances ? work->utterances->pdata[task->index] : nullptr;
     for (size_t next = 0; utterances && next < utterances->len;)
         if (!add_chunk(work, task, &next, err)) return false;
     return !work->update || estimate(work, work->speakers->pdata[task->index], task->run, err);
@@ -102,7 +102,7 @@ static void list_speakers(const adapter *work) {
     for (size_t i = 0; i < corpus->count; i++) {
         const eg_utterance *utterance = &corpus->utterances[i];
         if ((size_t)utterance->speaker == work->speakers->len) {
-            add_speaker(work, eg_speaker_of(corpus, utterance), eg_gender_of(corpus, utterance), NULL);
+            add_speaker(work, eg_speaker_of(corpus, utterance), eg_gender_of(corpus, utterance), nullptr);
             g_ptr_array_add(work->utterances, g_array_new(false, false, sizeof(size_t)));
         }
         if (work->labels->alignments[i] && !eg_corpus_features_problem(work->source->features, i))
@@ -114,7 +114,7 @@ static void list_speakers(const adapter *work) {
 
 /* A path does not say whose its frames are, or which matrix they came through. The current features do. */
 static bool check_current(const eg_system *system, const eg_path *path, GError **err) {
-    g_autoptr(GPtrArray) features = eg_codebook_features(eg_system_codebooks(system), NULL);
+    g_autoptr(GPtrArray) features = eg_codebook_features(eg_system_codebooks(system), nullptr);
     bool same = features && eg_system_features(system)->speaker;
     for (size_t i = 0; same && i < features->len; i++) {
         const eg_matrix *now = features->pdata[i], *then = path->features->pdata[i];
@@ -129,29 +129,29 @@ static bool check_current(const eg_system *system, const eg_path *path, GError *
 static bool add_path(const adapter *work, const eg_path *path, const eg_run *run, GError **err) {
     const eg_feature_set *set = eg_system_features(work->system);
     eg_auto eg_posteriors *posteriors =
-        eg_path_posteriors(path, work->system, NULL, (float)work->opts->silence_weight, err);
+        eg_path_posteriors(path, work->system, nullptr, (float)work->opts->silence_weight, err);
     eg_auto eg_tally *tally = posteriors && check_current(work->system, path, err)
                                   ? eg_fsa_gather(work->fsa, posteriors, eg_speaker_current(set).fsa, run, err)
-                                  : NULL;
+                                  : nullptr;
     if (tally) add_speaker(work, set->speaker, set->gender, tally);
-    return tally != NULL;
+    return tally != nullptr;
 }
 
 static GPtrArray *run_speakers(adapter *work, const eg_run *run, GError **err) {
     return eg_parallel_for(&(eg_loop){work->speakers->len, work, adapt_speaker}, run, err)
                ? g_ptr_array_ref(work->speakers)
-               : NULL;
+               : nullptr;
 }
 
 GPtrArray *eg_fsa_accumulate(const eg_pass *along, const eg_fsa_accu_opts *opts, const eg_fsa_opts *update,
                              const eg_run *run, GError **err) {
     eg_auto eg_fsa *fsa = eg_fsa_of(along->system, err);
-    if (!fsa) return NULL;
+    if (!fsa) return nullptr;
     g_autoptr(GPtrArray) speakers = eg_fsa_speakers_new();
     adapter work = {along->system, fsa, update, EG_BY_SPEAKER, speakers, .labels = along->labels, .opts = opts};
-    if (along->path) return add_path(&work, along->path, run, err) ? run_speakers(&work, run, err) : NULL;
+    if (along->path) return add_path(&work, along->path, run, err) ? run_speakers(&work, run, err) : nullptr;
     eg_auto eg_source *source = eg_source_open(along->system, along->labels->corpus, run, err);
-    if (!source) return NULL;
+    if (!source) return nullptr;
     g_autoptr(GPtrArray) utterances = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     work.source = source;
     work.utterances = utterances;
@@ -162,7 +162,7 @@ GPtrArray *eg_fsa_accumulate(const eg_pass *along, const eg_fsa_accu_opts *opts,
 GPtrArray *eg_fsa_estimate(const eg_system *system, const GPtrArray *speakers, eg_fsa_grouping grouping,
                            const eg_fsa_opts *opts, const eg_run *run, GError **err) {
     eg_auto eg_fsa *fsa = eg_fsa_of(system, err);
-    if (!fsa) return NULL;
+    if (!fsa) return nullptr;
     g_autoptr(GPtrArray) members = eg_fsa_speakers_new();
     for (size_t i = 0; i < speakers->len; i++) {
         const eg_fsa_speaker *own = speakers->pdata[i];
@@ -173,8 +173,8 @@ GPtrArray *eg_fsa_estimate(const eg_system *system, const GPtrArray *speakers, e
                                      ? eg_fsa_speaker_new(own->name, own->gender, own->warp, own->tally)
                                      : eg_fsa_speaker_new(group, group, 1, own->tally));
     }
-    g_autoptr(GPtrArray) groups = eg_fsa_add(members, NULL, err);
-    return groups ? run_speakers(&(adapter){system, fsa, opts, grouping, groups}, run, err) : NULL;
+    g_autoptr(GPtrArray) groups = eg_fsa_add(members, nullptr, err);
+    return groups ? run_speakers(&(adapter){system, fsa, opts, grouping, groups}, run, err) : nullptr;
 }
 
 bool eg_fsa_install(const eg_system *system, const GPtrArray *estimates, eg_fsa_grouping grouping, GError **err) {

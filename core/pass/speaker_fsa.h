@@ -6,7 +6,7 @@
 #include "core/pass/accumulate.h"
 
 typedef struct {
-    char *name, *gender; /* the gender may be NULL */
+    char *name, *gender; /* the gender may be null */
     double warp;         /* under which the sums were made */
     eg_tally *tally;
     eg_matrix *matrix; /* of an estimate, with its report */
@@ -30,7 +30,7 @@ typedef struct {
 GPtrArray *eg_fsa_accumulate(const eg_pass *along, const eg_fsa_accu_opts *opts, const eg_fsa_opts *update,
                              const eg_run *run, GError **err);
 
-/* New statistics: the sum of both, in which speakers of one name are merged. `b` may be NULL. */
+/* New statistics: the sum of both, in which speakers of one name are merged. `b` may be null. */
 GPtrArray *eg_fsa_add(const GPtrArray *a, const GPtrArray *b, GError **err);
 
 /* Each speaker's own matrix; or a starting matrix for each gender, or one for all. */

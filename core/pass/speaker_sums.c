@@ -39,12 +39,12 @@ GPtrArray *eg_fsa_add(const GPtrArray *a, const GPtrArray *b, GError **err) {
         if (!speaker->tally) continue;
         if (sum->len > 0 &&
             !eg_tally_check(((const eg_fsa_speaker *)sum->pdata[0])->tally, &speaker->tally->shape, err))
-            return NULL;
+            return nullptr;
         const size_t place = (size_t)eg_symbols_add(names, speaker->name);
         if (place == sum->len)
             g_ptr_array_add(sum, eg_fsa_speaker_new(speaker->name, speaker->gender, speaker->warp, speaker->tally));
         else if (!add_sums(sum->pdata[place], speaker, err))
-            return NULL;
+            return nullptr;
     }
     return g_steal_pointer(&sum);
 }
@@ -64,17 +64,17 @@ bool eg_fsa_save(const GPtrArray *speakers, const char *path, GError **err) {
 
 GPtrArray *eg_fsa_load(const eg_system *system, const char *path, GError **err) {
     eg_auto eg_fsa *fsa = eg_fsa_of(system, err);
-    eg_auto eg_reader *reader = fsa ? eg_reader_open(path, FILE_KIND, FILE_VERSION, err) : NULL;
-    if (!reader) return NULL;
+    eg_auto eg_reader *reader = fsa ? eg_reader_open(path, FILE_KIND, FILE_VERSION, err) : nullptr;
+    if (!reader) return nullptr;
     g_autoptr(GPtrArray) speakers = eg_fsa_speakers_new();
     for (size_t count = eg_read_size(reader); count > 0; count--) {
         const char *name = eg_read_string(reader), *gender = eg_read_string(reader);
         const double *warp = eg_read_array(reader, 1, sizeof *warp);
-        if (!warp || !*name) return eg_reader_check(reader, false, err), NULL;
+        if (!warp || !*name) return eg_reader_check(reader, false, err), nullptr;
         eg_auto eg_tally *tally = eg_tally_read(fsa->shape.kind, reader, err);
-        if (!tally) return NULL;
-        if (!eg_tally_check(tally, &fsa->shape, err)) return (void)eg_fail_within(err, "%s: ", path), NULL;
-        g_ptr_array_add(speakers, eg_fsa_speaker_new(name, *gender ? gender : NULL, *warp, tally));
+        if (!tally) return nullptr;
+        if (!eg_tally_check(tally, &fsa->shape, err)) return (void)eg_fail_within(err, "%s: ", path), nullptr;
+        g_ptr_array_add(speakers, eg_fsa_speaker_new(name, *gender ? gender : nullptr, *warp, tally));
     }
-    return eg_reader_check(reader, true, err) ? eg_fsa_add(speakers, NULL, err) : NULL;
+    return eg_reader_check(reader, true, err) ? eg_fsa_add(speakers, nullptr, err) : nullptr;
 }

@@ -18,7 +18,7 @@ eg_speech_sample *eg_speech_sample_new(void) {
 
 void eg_speech_sample_add(eg_speech_sample *sample, const eg_recording *recording, const eg_alignment *alignment) {
     eg_aligned_recording spoken = {*recording, eg_ref(alignment)};
-    spoken.recording.path = g_canonicalize_filename(recording->path, NULL);
+    spoken.recording.path = g_canonicalize_filename(recording->path, nullptr);
     spoken.recording.samples = eg_ref(recording->samples);
     g_array_append_val(sample->utterances, spoken);
     for (size_t word = 0; alignment && word < alignment->word_count; word++)

@@ -6,7 +6,7 @@
 
 typedef struct {
     eg_recording recording;
-    eg_alignment *alignment; /* may be NULL */
+    eg_alignment *alignment; /* may be null */
 } eg_aligned_recording;
 
 typedef struct {

@@ -25,7 +25,7 @@ static bool abandon(eg_stepper *stepper) {
 static bool go_back(eg_stepper *stepper, GError **err) {
     g_array_set_size(stepper->records, 0);
     g_clear_pointer(&stepper->result, eg_unref);
-    stepper->tracker = (eg_tracker){0};
+    stepper->tracker = (eg_tracker){};
     return eg_search_start(stepper->search, &stepper->beams, err) || abandon(stepper);
 }
 
@@ -70,7 +70,7 @@ bool eg_stepper_check(const eg_stepper *stepper, GError **err) {
 
 bool eg_stepper_follow(eg_stepper *stepper, const char *const *words, const eg_run *run, GError **err) {
     eg_auto eg_reference *reference =
-        eg_stepper_check(stepper, err) ? eg_reference_new(stepper->search, words, stepper->scorer, run, err) : NULL;
+        eg_stepper_check(stepper, err) ? eg_reference_new(stepper->search, words, stepper->scorer, run, err) : nullptr;
     if (!reference) return false;
     reference->words->shift = stepper->shift;
     eg_assign(&stepper->reference, reference);
@@ -89,7 +89,7 @@ static bool take_frame(eg_stepper *stepper, GError **err) {
     if (frame + 1 < stepper->scorer->frames) return true;
     eg_search_result result;
     if (!eg_search_finish(search, &result, err) ||
-        !(stepper->result = eg_hypothesis_new(stepper->lexicon, &result, NULL, err)))
+        !(stepper->result = eg_hypothesis_new(stepper->lexicon, &result, nullptr, err)))
         return false;
     stepper->result->shift = stepper->shift;
     return true;
@@ -112,11 +112,11 @@ bool eg_stepper_finish(eg_stepper *stepper, const eg_run *run, GError **err) {
 }
 
 eg_hypothesis *eg_stepper_best(const eg_stepper *stepper, GError **err) {
-    if (!eg_stepper_check(stepper, err)) return NULL;
+    if (!eg_stepper_check(stepper, err)) return nullptr;
     if (stepper->result) return eg_ref(stepper->result);
     g_autoptr(GArray) alive = eg_search_alive(stepper->search);
     eg_hypothesis *words =
-        eg_search_history(stepper->search, alive->len ? &g_array_index(alive, eg_alive, 0) : &(eg_alive){0}, err);
+        eg_search_history(stepper->search, alive->len ? &g_array_index(alive, eg_alive, 0) : &(eg_alive){}, err);
     if (words) words->shift = stepper->shift;
     return words;
 }

@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     eg_decoder *decoder;
-    /* The rest is of the utterance, under the decoder's settings when it was started; `scorer` is NULL until then. */
+    /* The rest is of the utterance, under the decoder's settings when it was started; `scorer` is null until then. */
     eg_lexicon *lexicon;
     eg_search *search;
     eg_weights weights;
@@ -21,13 +21,13 @@ typedef struct {
     double shift;
     GArray *records;         /* eg_step_record, for each frame so far */
     eg_hypothesis *result;   /* after the last frame */
-    eg_reference *reference; /* may be NULL */
+    eg_reference *reference; /* may be null */
     eg_tracker tracker;
 } eg_stepper;
 
 eg_stepper *eg_stepper_new(eg_decoder *decoder);
 
-/* Begins an utterance: that of `costs`, a frame in each row, or if that is NULL the system's current features. */
+/* Begins an utterance: that of `costs`, a frame in each row, or if that is null the system's current features. */
 bool eg_stepper_start(eg_stepper *stepper, const eg_matrix *costs, const eg_run *run, GError **err);
 
 /* Fails unless it has been started, and the system's words and states are still the same. */

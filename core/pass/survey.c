@@ -3,9 +3,9 @@
 #include "core/audio/audio.h"
 #include "core/base/spelling.h"
 
-#define FULL_SCALE 32100.0F /* just below the largest sample of mu-law */
-#define SHORTEST_SECONDS 0.025
-#define PHONES_A_LETTER 0.8
+static constexpr float FULL_SCALE = 32100.0F; /* just below the largest sample of mu-law */
+static constexpr double SHORTEST_SECONDS = 0.025;
+static constexpr double PHONES_A_LETTER = 0.8;
 
 static void clear_survey(void *object) {
     eg_survey *survey = object;
@@ -46,7 +46,7 @@ static bool listen_to(const eg_utterance *utterance, eg_surveyed *result, const 
     if (seconds < SHORTEST_SECONDS)
         return eg_fail(err, EG_EDATA, "%s gives %g ms, which is less than one frame", utterance->audio, 1000 * seconds);
     const int rate = eg_audio_rate(audio);
-    *result = (eg_surveyed){NULL, rate, eg_audio_channels(audio), seconds, peak, clipped / (seconds * rate)};
+    *result = (eg_surveyed){nullptr, rate, eg_audio_channels(audio), seconds, peak, clipped / (seconds * rate)};
     return true;
 }
 
@@ -60,7 +60,7 @@ static bool survey_audio(void *context, eg_task *task, GError **err) {
     const eg_utterance *utterance = &l->corpus->utterances[task->index];
     eg_surveyed *result = &l->survey->utterances[task->index];
     if (utterance->problem) return result->problem = g_strdup(utterance->problem), true;
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     if (listen_to(utterance, result, task->run, &error)) return true;
     if (error->code == EG_ECANCEL) return g_propagate_error(err, g_steal_pointer(&error)), false;
     return result->problem = g_strdup(error->message), true;
@@ -151,7 +151,8 @@ eg_survey *eg_survey_corpus(const eg_corpus *corpus, const eg_dictionary *dictio
                           .unknown_words = g_array_new(false, false, sizeof(eg_unknown)),
                           .unknown_phones = g_array_new(false, false, sizeof(eg_unknown)),
                           .strings = g_string_chunk_new(4096)};
-    if (!eg_parallel_for(&(eg_loop){corpus->count, &(listener){corpus, survey}, survey_audio}, run, err)) return NULL;
+    if (!eg_parallel_for(&(eg_loop){corpus->count, &(listener){corpus, survey}, survey_audio}, run, err))
+        return nullptr;
     survey_words(survey, corpus, dictionary);
     if (dictionary && phones) survey_phones(survey, dictionary, phones);
     return eg_ref(survey);

@@ -5,7 +5,7 @@
 #include "core/lex/dictionary.h"
 
 typedef struct {
-    char *problem; /* why its audio is unusable, or NULL; the numbers below are then 0 */
+    char *problem; /* why its audio is unusable, or null; the numbers below are then 0 */
     int rate, channels;
     double seconds;
     double peak;    /* in 16-bit scale */

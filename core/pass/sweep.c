@@ -13,7 +13,7 @@ typedef struct {
 
 static GArray *choose_words(const eg_lattice *lattice, const eg_lattice_opts *opts, bool consensus, const eg_run *run,
                             GError **err) {
-    if (!eg_poll(run, EG_UNKNOWN_FRACTION, err)) return NULL;
+    if (!eg_poll(run, EG_UNKNOWN_FRACTION, err)) return nullptr;
     if (consensus) return eg_lattice_consensus(lattice, opts, run, err);
     g_autoptr(GArray) path = eg_lattice_best(lattice, &opts->weights);
     return eg_lattice_spoken(lattice, path);
@@ -46,9 +46,9 @@ static void drop_results(void *results) {
 GPtrArray *eg_sweep_lattices(const eg_transcripts *transcripts, const eg_sweep *sweep, const eg_run *run,
                              GError **err) {
     const size_t count = transcripts->corpus->count;
-    eg_auto eg_speller *speller = sweep->language ? eg_speller_new(sweep->language->words) : NULL;
+    eg_auto eg_speller *speller = sweep->language ? eg_speller_new(sweep->language->words) : nullptr;
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(drop_results);
     g_ptr_array_set_size(results, (int)count);
     sweeper work = {transcripts, sweep, speller, results};
-    return eg_parallel_for(&(eg_loop){count, &work, sweep_task}, run, err) ? g_steal_pointer(&results) : NULL;
+    return eg_parallel_for(&(eg_loop){count, &work, sweep_task}, run, err) ? g_steal_pointer(&results) : nullptr;
 }

@@ -29,7 +29,7 @@ static bool send_utterance(void *context, eg_task *task, GError **err) {
     const eg_recording recording = eg_recording_of(utterance);
     eg_audio_opts opts = eg_audio_defaults;
     opts.from = recording.from, opts.to = recording.to, opts.channel = recording.channel;
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     eg_auto eg_transmission *arrived =
         eg_channel_read(s->channel, utterance->audio, &opts, utterance->id, task->run, &error);
     if (!arrived) return result->problem = g_strdup(error->message), eg_poll(task->run, EG_UNKNOWN_FRACTION, err);
@@ -66,7 +66,7 @@ static bool write_tables(const sender *s, const char *folder, GError **err) {
 }
 
 static bool check_vacant(const char *folder, GError **err) {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, nullptr);
     if (!*folder) return eg_fail(err, EG_EARG, "the folder's name is empty");
     return !listing || !g_dir_read_name(listing) ||
            eg_fail(err, EG_EIO, "%s is not empty; write to a new folder", folder);
@@ -75,11 +75,11 @@ static bool check_vacant(const char *folder, GError **err) {
 eg_sent_corpus *eg_transmit_corpus(const eg_channel *channel, const eg_corpus *corpus, const char *folder,
                                    const eg_run *run, GError **err) {
     if (corpus->count == 0) return eg_fail_null(err, EG_EDATA, "the corpus is empty");
-    if (!eg_channel_check(channel, err) || !check_vacant(folder, err)) return NULL;
-    if (g_mkdir_with_parents(folder, 0777) != 0) return (void)eg_fail_errno(err, "make the folder", folder), NULL;
-    g_autofree char *resolved = realpath(folder, NULL);
-    g_autofree char *audio_folder = resolved ? g_build_filename(resolved, "wav", NULL) : NULL;
-    if (!audio_folder || g_mkdir(audio_folder, 0777) != 0) return (void)eg_fail_errno(err, "write in", folder), NULL;
+    if (!eg_channel_check(channel, err) || !check_vacant(folder, err)) return nullptr;
+    if (g_mkdir_with_parents(folder, 0777) != 0) return (void)eg_fail_errno(err, "make the folder", folder), nullptr;
+    g_autofree char *resolved = realpath(folder, nullptr);
+    g_autofree char *audio_folder = resolved ? g_build_filename(resolved, "wav", nullptr) : nullptr;
+    if (!audio_folder || g_mkdir(audio_folder, 0777) != 0) return (void)eg_fail_errno(err, "write in", folder), nullptr;
     eg_auto eg_sent_corpus *sent = eg_object_new(sizeof *sent + corpus->count * sizeof *sent->utterances, clear_sent);
     sent->count = corpus->count;
     sender s = {channel, corpus, audio_folder, sent};
@@ -88,5 +88,5 @@ eg_sent_corpus *eg_transmit_corpus(const eg_channel *channel, const eg_corpus *c
     for (size_t i = 0; i < sent->count; i++)
         if (sent->utterances[i].path) g_unlink(sent->utterances[i].path);
     g_rmdir(audio_folder);
-    return NULL;
+    return nullptr;
 }

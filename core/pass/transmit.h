@@ -5,9 +5,9 @@
 #include "core/corpus/corpus.h"
 
 typedef struct {
-    char *problem;     /* why it was left out, or NULL */
+    char *problem;     /* why it was left out, or null */
     char *path;        /* of its audio, once that is written */
-    GArray *events;    /* of eg_channel_event; NULL if it was left out */
+    GArray *events;    /* of eg_channel_event; null if it was left out */
     const char *noise; /* as in eg_transmission */
     double seconds, snr;
     size_t clipped;

@@ -2,7 +2,7 @@
 
 #include "core/feat/speaker.h"
 
-#define ENOUGH_SECONDS 40.0
+static constexpr double ENOUGH_SECONDS = 40.0;
 /* Pieces farther apart than this are not compared, which keeps the work in proportion to the length. */
 enum { REACH = 64 };
 
@@ -19,7 +19,7 @@ static double distance(const eg_moments *a, const eg_moments *b) {
 }
 
 typedef struct {
-    eg_moments **groups; /* by the number of a group's first piece; NULL for the others */
+    eg_moments **groups; /* by the number of a group's first piece; null for the others */
     size_t *voices;      /* by piece: that number */
     size_t count;
     double enough; /* frames */

@@ -53,8 +53,8 @@ bool eg_vtln_add_path(eg_vtln *vtln, const eg_path *path, GError **err) {
     if (!path->alignment) return eg_fail(err, EG_ESTATE, "the path is empty; run viterbi or fwdBwd first");
     g_autoptr(GPtrArray) features = eg_codebook_features(eg_system_codebooks(vtln->system), err);
     if (!features) return false;
-    const eg_matrix *now = features->len > 0 ? features->pdata[0] : NULL;
-    const eg_matrix *then = path->features ? path->features->pdata[0] : NULL;
+    const eg_matrix *now = features->len > 0 ? features->pdata[0] : nullptr;
+    const eg_matrix *then = path->features ? path->features->pdata[0] : nullptr;
     if (!set->recording.path || !now || !then || now->rows != then->rows || now->cols != then->cols ||
         memcmp(now->data, then->data, now->rows * now->cols * sizeof(float)) != 0)
         return eg_fail(err, EG_ESTATE,
@@ -76,14 +76,14 @@ static eg_speaker_state state_of(const eg_vtln *vtln, size_t speaker) {
 
 static eg_source *open_source(const eg_vtln *vtln, const eg_run *run, GError **err) {
     const bool ok = eg_pipeline_reader(eg_system_features(vtln->system)->pipeline, EG_READS_WARP, err);
-    return ok ? eg_source_new(vtln->system, run, err) : NULL;
+    return ok ? eg_source_new(vtln->system, run, err) : nullptr;
 }
 
 static eg_warp_search *search_for(const eg_vtln *vtln, const eg_source *source, const eg_task *task, GError **err) {
     const eg_worker *worker = eg_source_worker(source, task, err);
     return worker ? eg_warp_search_new(eg_vtln_speaker_at(vtln, task->index)->sample, source->mixtures, worker->table,
                                        state_of(vtln, task->index).fsa, &vtln->opts, task->run, err)
-                  : NULL;
+                  : nullptr;
 }
 
 bool eg_vtln_scores(const eg_vtln *vtln, size_t speaker, double *likelihoods, const eg_run *run, GError **err) {
@@ -91,10 +91,10 @@ bool eg_vtln_scores(const eg_vtln *vtln, size_t speaker, double *likelihoods, co
         return eg_fail(err, EG_EDATA, "no words of %s have been aligned",
                        eg_symbols_name(vtln->names, (int32_t)speaker));
     eg_auto eg_source *source = open_source(vtln, run, err);
-    eg_auto eg_warp_search *search = source ? search_for(vtln, source, &(eg_task){speaker, .run = run}, err) : NULL;
+    eg_auto eg_warp_search *search = source ? search_for(vtln, source, &(eg_task){speaker, .run = run}, err) : nullptr;
     for (size_t i = 0; search && i < eg_warp_count(&vtln->opts); i++)
         if (!eg_warp_likelihood(search, eg_warp_at(&vtln->opts, i), &likelihoods[i], err)) return false;
-    return search != NULL;
+    return search != nullptr;
 }
 
 static bool choose(void *context, eg_task *task, GError **err) {

@@ -7,7 +7,7 @@
 
 typedef struct {
     eg_speech_sample *sample;
-    char *gender; /* may be NULL */
+    char *gender; /* may be null */
 } eg_vtln_speaker;
 
 typedef struct {

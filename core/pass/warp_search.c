@@ -4,9 +4,10 @@
 
 #include <math.h>
 
-#define SPARE_SECONDS 0.5   /* read beyond the last frame that is scored, for the steps that look ahead */
-#define SMALLEST_GAIN 1e-4  /* anything less is rounding */
-#define VARIANCE_FLOOR 1e-4 /* keeps the determinant of constant features finite */
+/* Read beyond the last frame that is scored, for the steps that look ahead. */
+static constexpr double SPARE_SECONDS = 0.5;
+static constexpr double SMALLEST_GAIN = 1e-4;  /* anything less is rounding */
+static constexpr double VARIANCE_FLOOR = 1e-4; /* keeps the determinant of constant features finite */
 
 const eg_warp_opts eg_warp_defaults = EG_WARP_DEFAULTS(1.5);
 #define FIELD(name) offsetof(eg_warp_opts, name)
@@ -20,7 +21,7 @@ const eg_opt eg_warp_spec[] = {
     {"-minGain", EG_REAL, FIELD(min_gain), 0, 1e3, "it stays too, unless another gains this much for each frame"},
     {"-maxStep", EG_REAL, FIELD(max_step), 0, 1.5, "the farthest that one update moves it"},
     {"-exhaustive", EG_BOOL, FIELD(exhaustive), .doc = "try every factor, and do not climb from the present one"},
-    {0}};
+    {}};
 
 bool eg_warp_opts_check(const eg_warp_opts *opts, GError **err) {
     return eg_check_options(eg_warp_spec, opts, err) &&
@@ -63,7 +64,7 @@ static void clear_search(void *object) {
     g_array_unref(search->stretches);
 }
 
-static bool collect(void *context, const eg_stay *stay, G_GNUC_UNUSED GError **err) {
+static bool collect(void *context, const eg_stay *stay, [[maybe_unused]] GError **err) {
     eg_warp_search *search = context;
     const size_t count = MIN(stay->count, (size_t)search->opts->frames - search->frames);
     if (count == 0 || search->alignment->words[stay->word].word.kind != EG_WORD) return true;
@@ -76,7 +77,7 @@ eg_warp_search *eg_warp_search_new(const eg_speech_sample *sample, const eg_mixt
                                    const eg_matrix *fsa, const eg_warp_opts *opts, const eg_run *run, GError **err) {
     const eg_pipeline *pipeline = eg_system_features(table->system)->pipeline;
     const eg_node *feature = eg_pipeline_need(pipeline, mixtures->features[0], err);
-    if (!feature) return NULL;
+    if (!feature) return nullptr;
     eg_auto eg_warp_search *search = eg_object_new(sizeof *search, clear_search);
     *search = (eg_warp_search){pipeline,
                                mixtures,
@@ -92,12 +93,12 @@ eg_warp_search *eg_warp_search_new(const eg_speech_sample *sample, const eg_mixt
         const size_t before = search->frames;
         search->alignment = spoken->alignment;
         if (!spoken->alignment) continue;
-        if (!eg_alignment_stays(spoken->alignment, table, collect, search, err)) return NULL;
+        if (!eg_alignment_stays(spoken->alignment, table, collect, search, err)) return nullptr;
         if (search->frames == before) continue;
         const stretch *last = &g_array_index(search->stretches, stretch, search->stretches->len - 1);
         const double seconds = (double)(last->first + last->count) * feature->form.shift + SPARE_SECONDS;
         eg_job *spectra = eg_stage_spectra(pipeline, &spoken->recording, seconds, run, err);
-        if (!spectra) return NULL;
+        if (!spectra) return nullptr;
         g_ptr_array_add(search->spectra, spectra);
         g_array_append_val(search->lengths, spoken->alignment->frames);
     }
@@ -129,7 +130,8 @@ static eg_posteriors *posteriors_under(const eg_warp_search *search, double warp
     g_autoptr(GPtrArray) moments = eg_speaker_moments_new(pipeline);
     for (size_t i = 0; i < search->spectra->len; i++) {
         g_ptr_array_add(stages, eg_stage_warp(pipeline, search->spectra->pdata[i], warp, search->run, err));
-        if (!stages->pdata[i] || !eg_stage_measure(pipeline, stages->pdata[i], moments, search->run, err)) return NULL;
+        if (!stages->pdata[i] || !eg_stage_measure(pipeline, stages->pdata[i], moments, search->run, err))
+            return nullptr;
     }
     eg_auto eg_posteriors *posteriors = eg_posteriors_new(search->mixtures, search->table->system);
     const stretch *next = &g_array_index(search->stretches, stretch, 0);
@@ -137,12 +139,12 @@ static eg_posteriors *posteriors_under(const eg_warp_search *search, double warp
         g_autoptr(GPtrArray) features =
             eg_stage_finish(pipeline, stages->pdata[i], moments, search->fsa,
                             (const char *const *)search->mixtures->features, search->run, err);
-        if (!features || !add_frames(search, features, &next, posteriors, err)) return NULL;
+        if (!features || !add_frames(search, features, &next, posteriors, err)) return nullptr;
     }
     return eg_ref(posteriors);
 }
 
-static bool add_cost(void *total, const eg_batch *batch, G_GNUC_UNUSED GError **err) {
+static bool add_cost(void *total, const eg_batch *batch, [[maybe_unused]] GError **err) {
     *(double *)total += batch->cost;
     return true;
 }
@@ -169,7 +171,7 @@ static bool add_volume(const eg_posteriors *posteriors, int32_t feature, double 
         for (size_t j = 0; j < dim; j++)
             scatter[i * dim + j] = (scatter[i * dim + j] - sums[i] * sums[j] / (double)count) / (double)count +
                                    (i == j ? VARIANCE_FLOOR : 0);
-    if (!eg_log_determinant(dim, scatter, &log_det, &(int){0}, err)) return false;
+    if (!eg_log_determinant(dim, scatter, &log_det, &(int){}, err)) return false;
     *total += weight * log_det / 2;
     return true;
 }

@@ -31,7 +31,7 @@ double eg_warp_at(const eg_warp_opts *opts, size_t index);
 /* The start of a sample, up to opts->frames of speech, with its spectra. It borrows all that it is made from. */
 typedef struct eg_warp_search eg_warp_search;
 
-/* Frames pass through `fsa`, unless that is NULL. The table grows. */
+/* Frames pass through `fsa`, unless that is null. The table grows. */
 eg_warp_search *eg_warp_search_new(const eg_speech_sample *sample, const eg_mixtures *mixtures, eg_hmm_table *table,
                                    const eg_matrix *fsa, const eg_warp_opts *opts, const eg_run *run, GError **err);
 

@@ -23,20 +23,20 @@ static void visit_contexts(eg_hmm_table *table) {
         for (size_t i = 0; i < contexts; i++) {
             const size_t left = i * count / contexts, right = (7 * left + phone) % count;
             const eg_unit units[] = {{(int16_t)left}, {(int16_t)phone}, {(int16_t)right}};
-            (void)eg_hmm_table_find_once(table, units, G_N_ELEMENTS(units), 1, table->silence, table->silence, NULL);
+            (void)eg_hmm_table_find_once(table, units, G_N_ELEMENTS(units), 1, table->silence, table->silence, nullptr);
         }
 }
 
 eg_background *eg_background_new(const eg_system *system, GError **err) {
     eg_auto eg_hmm_table *table = eg_hmm_table_new(system, err);
     const eg_unit silence = {(int16_t)(table ? table->silence : 0)};
-    if (!table || eg_hmm_table_find_once(table, &silence, 1, 0, silence.phone, silence.phone, err) < 0) return NULL;
+    if (!table || eg_hmm_table_find_once(table, &silence, 1, 0, silence.phone, silence.phone, err) < 0) return nullptr;
     visit_contexts(table);
     eg_auto eg_background *background = eg_object_new(sizeof *background, clear_background);
     background->stream_count = table->stream_count;
     for (size_t stream = 0; stream < table->stream_count; stream++) {
         background->weights[stream] = table->stream_weights[stream];
-        if (!(background->models[stream] = eg_phone_models_of_stream(table, stream, err))) return NULL;
+        if (!(background->models[stream] = eg_phone_models_of_stream(table, stream, err))) return nullptr;
     }
     return eg_ref(background);
 }
@@ -45,7 +45,7 @@ static float least_cost(const eg_background *background, eg_scorer *const *score
     const size_t states = background->models[0]->state_count;
     memset(sums, 0, states * sizeof *sums);
     for (size_t stream = 0; stream < background->stream_count; stream++) {
-        const float *own = scorers[stream]->score(scorers[stream], frame, NULL, 0);
+        const float *own = scorers[stream]->score(scorers[stream], frame, nullptr, 0);
         const float weight = background->weights[stream];
 #pragma omp simd
         for (size_t i = 0; i < states; i++) sums[i] += weight * own[i];
@@ -61,7 +61,7 @@ bool eg_background_costs(const eg_background *background, eg_scorer **scorers, c
     for (size_t stream = 0; stream < background->stream_count; stream++) {
         if (!scorers[stream])
             scorers[stream] =
-                eg_block_scorer_new(background->models[stream]->mixtures, NULL, EG_DENSE_BLOCK, false, err);
+                eg_block_scorer_new(background->models[stream]->mixtures, nullptr, EG_DENSE_BLOCK, false, err);
         if (!scorers[stream] || !eg_block_scorer_start(scorers[stream], features, err)) return false;
     }
     const size_t states = background->models[0]->state_count;

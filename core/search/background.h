@@ -10,7 +10,7 @@ typedef struct eg_background eg_background;
 
 eg_background *eg_background_new(const eg_system *system, GError **err);
 
-/* Fills in a cost for each frame. `scorers` is EG_MAX_STREAMS references, NULL at first, that the caller keeps for the
+/* Fills in a cost for each frame. `scorers` is EG_MAX_STREAMS references, null at first, that the caller keeps for the
  * thread's next utterance. */
 bool eg_background_costs(const eg_background *background, eg_scorer **scorers, const eg_matrix *const *features,
                          float *costs, const eg_run *run, GError **err);

@@ -1,8 +1,8 @@
 #include "core/search/confidence.h"
 
-#define EVEN_GAIN 1.0F /* gives a confidence of one half */
-#define SLOPE 1.0F
-#define NEIGHBOUR_FACTOR 0.5F
+static constexpr float EVEN_GAIN = 1.0F; /* gives a confidence of one half */
+static constexpr float SLOPE = 1.0F;
+static constexpr float NEIGHBOUR_FACTOR = 0.5F;
 enum { SHORTEST_UNKNOWN = 6 }; /* frames */
 
 static float confidence_of(float gain) { return 1 / (1 + expf(CLAMP(SLOPE * (EVEN_GAIN - gain), -30, 30))); }

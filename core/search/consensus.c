@@ -8,10 +8,10 @@ enum { BAND = 24, MOST_ROUNDS = 10, POLL_LINKS = 1 << 14 };
 
 /* Among alignments with as many errors, the one whose words are nearest in time to their slots wins; and a word in an
  * empty slot, where it can be counted, wins over one that is left out. */
-#define PER_FRAME 0.001F
-#define FARTHEST 0.05F
+static constexpr float PER_FRAME = 0.001F;
+static constexpr float FARTHEST = 0.05F;
 #define UNSLOTTED (1 + 2 * FARTHEST)
-#define NEGLIGIBLE 1e-9
+static constexpr double NEGLIGIBLE = 1e-9;
 
 typedef enum { PAIRED, WORD_ALONE, SLOT_ALONE } move;
 
@@ -169,15 +169,15 @@ static GPtrArray *align_with(const eg_lattice *lattice, const double *shares, co
                          .link_moves = g_new0(uint8_t, count + 1)};
     if (!(a.errors = eg_alloc(nodes, width * sizeof(float), err)) ||
         !(a.visits = eg_alloc(nodes, width * sizeof(double), err)))
-        return NULL;
+        return nullptr;
     lay_out_slots(&a);
     place_rows(&a);
-    if (!align_forward(&a, run, err)) return NULL;
+    if (!align_forward(&a, run, err)) return nullptr;
     g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (size_t i = 0; i < count; i++) g_ptr_array_add(slots, g_array_new(false, false, sizeof(eg_rival)));
     a.visits[nodes * width - 1] = 1;
     for (size_t i = lattice->link_count; i-- > 0;) {
-        if (i % POLL_LINKS == 0 && !eg_poll(run, EG_UNKNOWN_FRACTION, err)) return NULL;
+        if (i % POLL_LINKS == 0 && !eg_poll(run, EG_UNKNOWN_FRACTION, err)) return nullptr;
         count_link(&a, i, slots);
     }
     for (size_t i = 0; i < count; i++) close_slot(slots->pdata[i]);
@@ -215,7 +215,7 @@ GPtrArray *eg_lattice_confusions(const eg_lattice *lattice, const eg_lattice_opt
     g_autoptr(GArray) words = best_words(lattice, &opts->weights);
     for (int round = 1;; round++) {
         g_autoptr(GPtrArray) slots = align_with(lattice, shares, words, run, err);
-        if (!slots) return NULL;
+        if (!slots) return nullptr;
         if (take_winners(slots, words) && round < MOST_ROUNDS) continue;
         GPtrArray *used = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
         for (size_t i = 0; i < slots->len; i++) {
@@ -228,7 +228,7 @@ GPtrArray *eg_lattice_confusions(const eg_lattice *lattice, const eg_lattice_opt
 
 GArray *eg_lattice_consensus(const eg_lattice *lattice, const eg_lattice_opts *opts, const eg_run *run, GError **err) {
     g_autoptr(GPtrArray) slots = eg_lattice_confusions(lattice, opts, run, err);
-    if (!slots) return NULL;
+    if (!slots) return nullptr;
     GArray *spellings = g_array_new(false, false, sizeof(int32_t));
     for (size_t i = 0; i < slots->len; i++)
         if (winner_of(slots->pdata[i])->spelling)

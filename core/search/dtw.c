@@ -16,7 +16,7 @@ const eg_opt eg_dtw_spec[] = {
      "simple|symmetric|asymmetric"},
     {"-band", EG_SIZE, offsetof(eg_dtw_opts, band), 0, 1e9,
      "how many frames of b a path may stray from the straight line; 0 for any"},
-    {0}};
+    {}};
 
 typedef struct {
     size_t a, b;
@@ -101,7 +101,7 @@ static void trace_back(eg_dtw *self, const move *moves) {
     double weights = 0;
     for (eg_dtw_cell at = {self->costs->rows - 1, self->costs->cols - 1};;) {
         g_array_append_val(self->path, at);
-        const move *last = best_move(self, moves, at.a, at.b, &(float){0});
+        const move *last = best_move(self, moves, at.a, at.b, &(float){});
         weights += last->weight;
         if (at.a + at.b == 0) break;
         at = (eg_dtw_cell){at.a - last->a, at.b - last->b};
@@ -115,7 +115,7 @@ static void trace_back(eg_dtw *self, const move *moves) {
 }
 
 eg_dtw *eg_dtw_new(const eg_matrix *a, const eg_matrix *b, const eg_dtw_opts *opts, const eg_run *run, GError **err) {
-    if (!eg_check_options(eg_dtw_spec, opts, err)) return NULL;
+    if (!eg_check_options(eg_dtw_spec, opts, err)) return nullptr;
     if (a->rows * a->cols == 0 || b->rows == 0) return eg_fail_null(err, EG_EDATA, "a sequence has no frames");
     if (a->cols != b->cols)
         return eg_fail_null(err, EG_ESHAPE, "the frames of a have %zu coefficients, but those of b have %zu", a->cols,
@@ -126,11 +126,11 @@ eg_dtw *eg_dtw_new(const eg_matrix *a, const eg_matrix *b, const eg_dtw_opts *op
     eg_auto eg_dtw *self = eg_object_new(sizeof *self, clear_dtw);
     self->path = g_array_new(false, false, sizeof(eg_dtw_cell));
     eg_auto eg_matrix *first = prepared(a, opts->distance, err);
-    eg_auto eg_matrix *second = first ? prepared(b, opts->distance, err) : NULL;
-    eg_auto eg_matrix *lanes = second ? eg_matrix_transposed(second, err) : NULL;
+    eg_auto eg_matrix *second = first ? prepared(b, opts->distance, err) : nullptr;
+    eg_auto eg_matrix *lanes = second ? eg_matrix_transposed(second, err) : nullptr;
     if (!lanes || !(self->distances = eg_matrix_new(a->rows, b->rows, err)) ||
         !(self->costs = eg_matrix_new(a->rows, b->rows, err)) || !fill(self, first, lanes, opts, run, err))
-        return NULL;
+        return nullptr;
     self->cost = eg_row(self->costs, a->rows - 1)[b->rows - 1];
     if (self->cost >= EG_PRUNED)
         return eg_fail_null(err, EG_EDATA, "no path joins %zu frames to %zu; widen the -band, or use other -steps",

@@ -74,7 +74,7 @@ static int32_t score_entries(eg_search *search, int32_t best) {
 /* The beam, narrowed so that about max_active HMMs stay. */
 static int32_t find_threshold(const eg_search *search) {
     if (search->count + search->entry_count <= search->max_active) return search->best + search->beam;
-    uint32_t bins[HISTOGRAM_BINS + 1] = {0};
+    uint32_t bins[HISTOGRAM_BINS + 1] = {};
     int shift = 0;
     while (search->beam >> shift >= HISTOGRAM_BINS) shift++;
     for (size_t slot = 1; slot < search->count; slot++)

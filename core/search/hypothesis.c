@@ -102,7 +102,8 @@ eg_hypothesis *eg_hypothesis_new(const eg_lexicon *lexicon, const eg_search_resu
         word->cost = (double)(end->cost - before->cost) / EG_UNITS_PER_NAT;
         word->language = language_share(lexicon, &result->weights, before->key.state, end->key.place);
     }
-    return result->lattice_beam <= 0 || add_lattice(hypothesis, lexicon, result, run, err) ? eg_ref(hypothesis) : NULL;
+    return result->lattice_beam <= 0 || add_lattice(hypothesis, lexicon, result, run, err) ? eg_ref(hypothesis)
+                                                                                           : nullptr;
 }
 
 eg_hypothesis *eg_hypothesis_along(const eg_lattice *lattice, const eg_lattice_opts *opts, const GArray *path,
@@ -127,7 +128,7 @@ eg_hypothesis *eg_hypothesis_along(const eg_lattice *lattice, const eg_lattice_o
                                                                  cost,
                                                                  .confidence = posteriors[link - lattice->links]};
     }
-    return rate_words(hypothesis, posteriors, err) ? eg_ref(hypothesis) : NULL;
+    return rate_words(hypothesis, posteriors, err) ? eg_ref(hypothesis) : nullptr;
 }
 
 const char **eg_hypothesis_words(const eg_hypothesis *hypothesis) {

@@ -22,7 +22,7 @@ typedef struct {
     double shift, offset; /* core/graph/times.h */
     eg_search_work work;
     size_t gaussians;    /* evaluated */
-    eg_lattice *lattice; /* NULL unless the search had a lattice beam, and it was kept */
+    eg_lattice *lattice; /* null unless the search had a lattice beam, and it was kept */
     eg_weights weights;
     double lattice_beam;
     bool rejected; /* a loop of phones fitted better than the language, so there are no words */
@@ -43,5 +43,5 @@ eg_hypothesis *eg_hypothesis_along(const eg_lattice *lattice, const eg_lattice_o
 /* A leaf's word, with its strings in `strings`, and no times. */
 eg_timed_word eg_word_at(const eg_lexicon *lexicon, eg_node_key key, eg_symbols *strings);
 
-/* The spellings of the words that are not fillers, ending in NULL; for g_free. */
+/* The spellings of the words that are not fillers, ending in null; for g_free. */
 const char **eg_hypothesis_words(const eg_hypothesis *hypothesis);

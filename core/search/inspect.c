@@ -40,7 +40,7 @@ eg_hypothesis *eg_search_history(const eg_search *search, const eg_alive *path, 
     const eg_search_result result = {
         search->ends, search->end_count,       path->word_end, false, in_nats(search->ends[path->word_end].cost),
         search->work, search->network->weights};
-    return eg_hypothesis_new(search->network->lexicon, &result, NULL, err);
+    return eg_hypothesis_new(search->network->lexicon, &result, nullptr, err);
 }
 
 GArray *eg_phones_to(const eg_lexicon *lexicon, uint32_t place) {

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Sums of the same costs in another order may differ by this much. */
-#define ROUNDING 1e-5
+static constexpr double ROUNDING = 1e-5;
 
 static void clear_lattice(void *object) {
     eg_lattice *lattice = object;

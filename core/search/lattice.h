@@ -70,7 +70,7 @@ eg_lattice *eg_lattice_prune(const eg_lattice *lattice, const eg_weights *weight
 
 /* Making a lattice that nobody else has seen yet. */
 
-/* One with no nodes or links, and the words of `source`, or if that is NULL only the empty word. */
+/* One with no nodes or links, and the words of `source`, or if that is null only the empty word. */
 eg_lattice *eg_lattice_new(const eg_lattice *source);
 bool eg_lattice_add_link(eg_lattice *lattice, eg_link link, GError **err);
 

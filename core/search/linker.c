@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* Added to the beam until the language has been applied: the search rounds its costs. */
-#define ROUNDING 0.25
+static constexpr double ROUNDING = 0.25;
 
 /* Word ends that the same words can follow. Junctions are numbered from the utterance's end, which is 0. */
 typedef struct {
@@ -43,7 +43,7 @@ typedef struct {
     GHashTable *words_by_place; /* the lattice's */
     eg_interner *junction_keys;
     GArray *junctions;
-    GArray **starting;   /* by frame: its segments, or NULL */
+    GArray **starting;   /* by frame: its segments, or null */
     survivor *survivors; /* for the word ends of the present frame; junction 0 marks the others */
     size_t survivor_capacity, run_count;
     double most_gain; /* from a language cost so far: positive back-off weights can make one negative */
@@ -248,7 +248,7 @@ static eg_lattice *apply_language(linker *k, GError **err) {
     eg_lattice_renumber(made, numbers);
     const eg_expansion how = {k->lexicon->language, (const int32_t *)k->language_words->data, k->result->weights,
                               k->result->lattice_beam, ceilings};
-    return eg_lattice_expand(made, &how, NULL, err);
+    return eg_lattice_expand(made, &how, nullptr, err);
 }
 
 eg_lattice *eg_lattice_link(const eg_lexicon *lexicon, const eg_search_result *result, const eg_run *run,
@@ -256,9 +256,9 @@ eg_lattice *eg_lattice_link(const eg_lexicon *lexicon, const eg_search_result *r
     g_auto(linker) k = {lexicon,
                         result,
                         result->cost + result->lattice_beam + ROUNDING,
-                        eg_lattice_new(NULL),
+                        eg_lattice_new(nullptr),
                         g_array_new(false, true, sizeof(int32_t)),
-                        g_hash_table_new(NULL, NULL),
+                        g_hash_table_new(nullptr, nullptr),
                         eg_interner_new(),
                         g_array_new(false, true, sizeof(junction)),
                         g_new0(GArray *, result->work.frames + 1)};
@@ -269,7 +269,7 @@ eg_lattice *eg_lattice_link(const eg_lexicon *lexicon, const eg_search_result *r
     for (size_t end = result->count, first = end; end > 0; end = first) {
         while (first > 0 && result->ends[first - 1].end == result->ends[end - 1].end) first--;
         if (!eg_poll(run, EG_UNKNOWN_FRACTION, err) || !link_frame(&k, result->ends + first, end - first, err))
-            return NULL;
+            return nullptr;
     }
     return apply_language(&k, err);
 }

@@ -13,11 +13,11 @@ typedef struct {
 typedef struct history history;
 struct history {
     eg_lm_state state;
-    const history *shorter; /* NULL if it does not back off */
+    const history *shorter; /* null if it does not back off */
     float backoff_cost;
     uint32_t count;
     successor *successors; /* by leaf */
-    float *by_node;        /* may be NULL */
+    float *by_node;        /* may be null */
     float groups[];
 };
 
@@ -42,7 +42,7 @@ static void clear_lookahead(void *object) {
 
 eg_lookahead *eg_lookahead_new(const eg_lexicon *lexicon, GError **err) {
     history **histories = eg_alloc(lexicon->language->state_count, sizeof *histories, err);
-    if (!histories) return NULL;
+    if (!histories) return nullptr;
     eg_lookahead *lookahead = eg_object_new(sizeof *lookahead, clear_lookahead);
     *lookahead = (eg_lookahead){eg_ref(lexicon), histories};
     return lookahead;
@@ -99,7 +99,7 @@ static const history *history_of(eg_lookahead *lookahead, eg_lm_state state) {
         sizeof(history) + (lexicon->group_count + 1 + dense) * sizeof(float) + count * sizeof(successor);
     history *made = lookahead->histories[state] = g_malloc(size);
     lookahead->bytes += size;
-    *made = (history){state, arcs.backs_off ? history_of(lookahead, arcs.shorter) : NULL, arcs.backoff_cost,
+    *made = (history){state, arcs.backs_off ? history_of(lookahead, arcs.shorter) : nullptr, arcs.backoff_cost,
                       (uint32_t)count, (successor *)(made->groups + lexicon->group_count + 1)};
     successor *next = made->successors;
     for (size_t i = 0; i < arcs.count; i++)
@@ -113,7 +113,7 @@ static const history *history_of(eg_lookahead *lookahead, eg_lm_state state) {
 
 eg_outlook eg_lookahead_below(eg_lookahead *lookahead, eg_lm_state state, const eg_lexicon_node *node) {
     const history *at = history_of(lookahead, state);
-    eg_outlook outlook = {0};
+    eg_outlook outlook = {};
     while (isinf(outlook.ahead = own_cost(lookahead->lexicon, at, node)) && at->shorter) {
         outlook.paid += at->backoff_cost;
         at = at->shorter;

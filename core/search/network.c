@@ -25,7 +25,7 @@ static void clear_network(void *object) {
 
 eg_network *eg_network_new(const eg_lexicon *lexicon, const eg_weights *weights, GError **err) {
     eg_lookahead *lookahead = eg_lookahead_new(lexicon, err);
-    if (!lookahead) return NULL;
+    if (!lookahead) return nullptr;
     eg_network *network = eg_object_new(sizeof *network, clear_network);
     *network = (eg_network){eg_ref(lexicon),
                             *weights,

@@ -117,9 +117,9 @@ GPtrArray *eg_lattice_nbest(const eg_lattice *lattice, const eg_weights *weights
                         eg_interner_new(),
                         g_array_new(false, false, sizeof(visit))};
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    if (!visit_node(&l, 0, (visit){.words = -1}, err)) return NULL;
+    if (!visit_node(&l, 0, (visit){.words = -1}, err)) return nullptr;
     for (size_t step = 0; l.heap_count > 0 && paths->len < count; step++) {
-        if (step % POLL_STEPS == 0 && !eg_poll(run, (double)paths->len / (double)count, err)) return NULL;
+        if (step % POLL_STEPS == 0 && !eg_poll(run, (double)paths->len / (double)count, err)) return nullptr;
         const candidate next = pop(&l);
         const eg_link *link = &lattice->links[next.link];
         if (l.visit_counts[link->to] >= count) continue;
@@ -128,7 +128,7 @@ GPtrArray *eg_lattice_nbest(const eg_lattice *lattice, const eg_weights *weights
                                 (int32_t)link->to};
         const int32_t unseen = (int32_t)eg_interner_count(l.pairs);
         if (eg_intern(l.pairs, pair, sizeof pair) != unseen) continue;
-        if (!visit_node(&l, link->to, (visit){next, pair[0]}, err)) return NULL;
+        if (!visit_node(&l, link->to, (visit){next, pair[0]}, err)) return nullptr;
         if (link->to == lattice->node_count - 1) g_ptr_array_add(paths, trace_back(&l));
     }
     return g_steal_pointer(&paths);
@@ -202,14 +202,15 @@ GArray *eg_lattice_oracle(const eg_lattice *lattice, const char *const *referenc
     const size_t length = g_strv_length((char **)reference), strings = eg_symbols_count(lattice->strings);
     g_auto(oracle) o = {eg_alloc(lattice->node_count, (length + 1) * sizeof(int32_t), err), g_new0(int32_t, length + 1),
                         g_new0(int32_t, strings), length};
-    if (!o.errors) return NULL;
+    if (!o.errors) return nullptr;
     eg_auto eg_symbols *keys = eg_symbols_new();
     for (size_t i = 0; i < length; i++) o.wanted[i] = folded_key(keys, reference[i]);
     for (size_t i = 0; i < strings; i++)
         o.keys[i] = i == 0 ? -1 : folded_key(keys, eg_symbols_name(lattice->strings, (int32_t)i));
     g_autofree uint32_t *starts = eg_lattice_link_starts(lattice);
     for (size_t node = lattice->node_count; node-- > 0;) {
-        if (node % POLL_STEPS == 0 && !eg_poll(run, 1 - (double)node / (double)lattice->node_count, err)) return NULL;
+        if (node % POLL_STEPS == 0 && !eg_poll(run, 1 - (double)node / (double)lattice->node_count, err))
+            return nullptr;
         fill_row(&o, lattice, starts, node);
     }
     *errors = (size_t)o.errors[0];

@@ -14,7 +14,7 @@ GArray *eg_lattice_best(const eg_lattice *lattice, const eg_weights *weights);
 GPtrArray *eg_lattice_nbest(const eg_lattice *lattice, const eg_weights *weights, size_t count, const eg_run *run,
                             GError **err);
 
-/* A path with the fewest substitutions, deletions and insertions against `reference`, which ends in NULL. Words are
+/* A path with the fewest substitutions, deletions and insertions against `reference`, which ends in null. Words are
  * compared without case. Time and memory grow as the lattice's size times the reference's. */
 GArray *eg_lattice_oracle(const eg_lattice *lattice, const char *const *reference, size_t *errors, const eg_run *run,
                           GError **err);

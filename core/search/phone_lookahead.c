@@ -6,7 +6,7 @@
 enum { STRETCH = 32, WINDOW = STRETCH + EG_LOOKAHEAD_FRAMES };
 
 /* Keeps the loop from fitting anything with a string of very short phones. */
-#define PHONE_COST 8.0F
+static constexpr float PHONE_COST = 8.0F;
 
 typedef struct {
     eg_scorer base;
@@ -57,7 +57,7 @@ static void score_states(lookahead *self, size_t frame) {
     eg_scorer **scorer = self->states;
     self->base.evaluated = 0;
     for (const eg_phone_models *stream = self->models; stream; stream = stream->next_stream, scorer++) {
-        const float *costs = (*scorer)->score(*scorer, frame, NULL, 0), weight = stream->stream_weight;
+        const float *costs = (*scorer)->score(*scorer, frame, nullptr, 0), weight = stream->stream_weight;
 #pragma omp simd
         for (size_t s = 0; s < states; s++) emissions[s] += weight * costs[s];
         self->base.evaluated += (*scorer)->evaluated;
@@ -75,8 +75,8 @@ static void enter_stretch(lookahead *self, size_t frame) {
     for (size_t t = end - 1; t-- > first;) step_back(self, t);
 }
 
-static const float *score_ahead(eg_scorer *base, size_t frame, G_GNUC_UNUSED const int32_t *active,
-                                G_GNUC_UNUSED size_t active_count) {
+static const float *score_ahead(eg_scorer *base, size_t frame, [[maybe_unused]] const int32_t *active,
+                                [[maybe_unused]] size_t active_count) {
     lookahead *self = (lookahead *)base;
     if (frame - self->first >= self->count) enter_stretch(self, frame);
     const float *betas = betas_at(self, frame), weight = self->weight;
@@ -93,8 +93,9 @@ eg_scorer *eg_phone_lookahead_new(const eg_phone_models *models, double weight, 
         (lookahead){{.senones = models->senone_count, .score = score_ahead}, eg_ref(models), .weight = (float)weight};
     eg_scorer **scorer = self->states;
     for (const eg_phone_models *stream = models; stream; stream = stream->next_stream)
-        if (!(*scorer++ = eg_block_scorer_new(stream->mixtures, NULL, EG_DENSE_BLOCK, false, err))) return NULL;
-    if (!(self->emissions = eg_alloc((2 * WINDOW + 1) * row + models->senone_count, sizeof(float), err))) return NULL;
+        if (!(*scorer++ = eg_block_scorer_new(stream->mixtures, nullptr, EG_DENSE_BLOCK, false, err))) return nullptr;
+    if (!(self->emissions = eg_alloc((2 * WINDOW + 1) * row + models->senone_count, sizeof(float), err)))
+        return nullptr;
     self->betas = self->emissions + WINDOW * row;
     self->onward = self->betas + WINDOW * row;
     self->by_senone = self->onward + row;

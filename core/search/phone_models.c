@@ -59,7 +59,7 @@ static void assign(GArray *members, const eg_matrix *means) {
 static GArray *members_of(const eg_hmm_table *table, const GArray *senones, size_t stream, const eg_codebook *like) {
     const eg_distrib_set *set = eg_system_distribs(table->system);
     GArray *members = g_array_new(false, false, sizeof(member));
-    const eg_codebook *last_book = NULL;
+    const eg_codebook *last_book = nullptr;
     for (size_t i = 0; i < senones->len; i++) {
         const eg_distrib *distrib =
             eg_distrib_at(set, eg_senone_distrib(table, g_array_index(senones, int32_t, i), stream));
@@ -89,7 +89,7 @@ static bool add_state(eg_distrib_set *small, const eg_hmm_table *table, const GA
     g_autoptr(GArray) members = members_of(table, senones, stream, like);
     const size_t count = MIN(members->len, CLUSTERS);
     eg_auto eg_matrix *means = eg_matrix_new(count, like->means->cols, err);
-    eg_auto eg_matrix *variances = means ? eg_matrix_new(count, like->means->cols, err) : NULL;
+    eg_auto eg_matrix *variances = means ? eg_matrix_new(count, like->means->cols, err) : nullptr;
     if (!variances) return false;
     float weights[CLUSTERS];
     for (size_t i = 0; i < members->len; i++) g_array_index(members, member, i).cluster = i * count / members->len;
@@ -122,7 +122,7 @@ static void free_senones(void *senones) {
     if (senones) g_array_unref(senones);
 }
 
-/* By phone and then state, EG_MAX_STATES to a phone: the senones that the table has given it, or NULL. */
+/* By phone and then state, EG_MAX_STATES to a phone: the senones that the table has given it, or null. */
 static GPtrArray *senones_by_state(const eg_hmm_table *table) {
     GPtrArray *states = g_ptr_array_new_with_free_func(free_senones);
     g_ptr_array_set_size(states, (int)(EG_MAX_STATES * eg_symbols_count(table->system->dictionary->phones)));
@@ -147,10 +147,10 @@ static void clear_models(void *object) {
 }
 
 eg_phone_models *eg_phone_models_new(const eg_lexicon *lexicon, GError **err) {
-    eg_auto eg_phone_models *first = NULL;
+    eg_auto eg_phone_models *first = nullptr;
     eg_phone_models **link = &first;
     for (size_t stream = 0; stream < lexicon->table->stream_count; stream++, link = &(*link)->next_stream)
-        if (!(*link = eg_phone_models_of_stream(lexicon->table, stream, err))) return NULL;
+        if (!(*link = eg_phone_models_of_stream(lexicon->table, stream, err))) return nullptr;
     return eg_ref(first);
 }
 
@@ -166,7 +166,7 @@ eg_phone_models *eg_phone_models_of_stream(const eg_hmm_table *table, size_t str
     for (size_t i = 0; i < states->len; i++) {
         const GArray *senones = states->pdata[i];
         if (!senones) continue;
-        if (!add_state(small, table, senones, stream, err)) return NULL;
+        if (!add_state(small, table, senones, stream, err)) return nullptr;
         for (size_t k = 0; k < senones->len; k++) {
             int32_t *state = &models->state_of[g_array_index(senones, int32_t, k)];
             *state = *state == UNUSED ? (int32_t)models->state_count : SEVERAL;
@@ -176,5 +176,5 @@ eg_phone_models *eg_phone_models_of_stream(const eg_hmm_table *table, size_t str
     }
     for (size_t senone = 0; senone < models->senone_count; senone++)
         if (models->state_of[senone] < 0) models->state_of[senone] = (int32_t)models->state_count;
-    return (models->mixtures = eg_mixtures_of(small, err)) ? eg_ref(models) : NULL;
+    return (models->mixtures = eg_mixtures_of(small, err)) ? eg_ref(models) : nullptr;
 }

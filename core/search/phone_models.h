@@ -11,7 +11,7 @@ typedef struct eg_phone_models {
     uint32_t *first_states; /* one more than phone_count */
     int32_t *state_of;      /* by senone; state_count if it is unused, or serves several states */
     float stream_weight;
-    struct eg_phone_models *next_stream; /* may be NULL */
+    struct eg_phone_models *next_stream; /* may be null */
 } eg_phone_models;
 
 /* Those of the first stream, which lead to the others. */

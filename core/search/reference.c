@@ -79,7 +79,7 @@ static bool find_words(finder *f, const char *const *words, const eg_run *run, G
 }
 
 static bool leads_to_word(const finder *f, const eg_lexicon_node *node, uint32_t position) {
-    const GArray *leaves = position < f->leaves->len ? f->leaves->pdata[position] : NULL;
+    const GArray *leaves = position < f->leaves->len ? f->leaves->pdata[position] : nullptr;
     for (size_t i = 0; leaves && i < leaves->len; i++)
         if (g_array_index(leaves, uint32_t, i) >= node->first_leaf &&
             g_array_index(leaves, uint32_t, i) < node->end_leaf)
@@ -127,7 +127,7 @@ static int32_t end_cost_of(const finder *f, uint32_t number) {
 static bool make_graph(finder *f, const eg_run *run, GError **err) {
     eg_network *network = f->search->network;
     bool can_end = false;
-    eg_intern(f->vertices, &(vertex){0}, sizeof(vertex));
+    eg_intern(f->vertices, &(vertex){}, sizeof(vertex));
     for (uint32_t number = 0; number < eg_interner_count(f->vertices); number++) {
         const vertex from = vertex_at(f, number);
         g_array_append_val(f->first_edges, f->edges->len);
@@ -183,7 +183,7 @@ static bool run_viterbi(finder *f, eg_scorer *scorer, int64_t beam, size_t *firs
     if (!(f->latest = eg_alloc(states, sizeof *f->latest, err)) ||
         !eg_reserve(&f->cells, &f->cell_capacity, 1, sizeof(cell), err))
         return false;
-    f->cells[ *first = 0] = (cell){0};
+    f->cells[ *first = 0] = (cell){};
     f->cell_count = 1;
     int64_t best = 0;
     for (size_t frame = 0; frame < scorer->frames; frame++) {
@@ -193,7 +193,7 @@ static bool run_viterbi(finder *f, eg_scorer *scorer, int64_t beam, size_t *firs
             return false;
         for (size_t i = *first; i < end; i++)
             if (f->cells[i].cost - best <= beam) leave_cell(f, i, end);
-        const float *costs = scorer->score(scorer, frame, NULL, 0);
+        const float *costs = scorer->score(scorer, frame, nullptr, 0);
         best = NO_BEAM;
         for (cell *each = f->cells + (*first = end); each < f->cells + f->cell_count; each++) {
             each->cost += eg_to_units(costs[model_of(f, each)->senone]);
@@ -209,7 +209,7 @@ static int64_t word_end_cost(const finder *f, const cell *at) {
 }
 
 static const cell *best_ending(const finder *f, size_t first, int64_t *least) {
-    const cell *best = NULL;
+    const cell *best = nullptr;
     for (const cell *each = f->cells + first; each < f->cells + f->cell_count; each++) {
         const int32_t end_cost = end_cost_of(f, each->vertex);
         if (end_cost == EG_NEVER || exit_cost_of(f, each) == NO_MOVE) continue;
@@ -239,7 +239,7 @@ static eg_reference *trace_back(const finder *f, const cell *at, int64_t cost, s
         if (leaves_node && key.kind == EG_AT_TAIL)
             g_array_append_vals(ends, &(eg_word_end){ends->len + 1, (uint32_t)frame + 1, key, word_end_cost(f, at)}, 1);
         leaves_node = at->edge >= 0;
-        const edge along = leaves_node ? g_array_index(f->edges, edge, at->edge) : (edge){0};
+        const edge along = leaves_node ? g_array_index(f->edges, edge, at->edge) : (edge){};
         reference->frames[frame] =
             (eg_reference_frame){key,        (int32_t)at->state, model_of(f, at)->senone,
                                  at->cost,   leaves_node,        leaves_node ? exit_cost_of(f, &f->cells[at->from]) : 0,
@@ -253,19 +253,20 @@ static eg_reference *trace_back(const finder *f, const cell *at, int64_t cost, s
                                      (double)cost / EG_UNITS_PER_NAT,
                                      {frames},
                                      network->weights};
-    return (reference->words = eg_hypothesis_new(network->lexicon, &result, NULL, err)) ? eg_ref(reference) : NULL;
+    return (reference->words = eg_hypothesis_new(network->lexicon, &result, nullptr, err)) ? eg_ref(reference)
+                                                                                           : nullptr;
 }
 
 eg_reference *eg_reference_new(eg_search *search, const char *const *words, eg_scorer *scorer, const eg_run *run,
                                GError **err) {
     g_auto(finder) f = {search, g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref), eg_interner_new(),
                         g_array_new(false, false, sizeof(edge)), g_array_new(false, false, sizeof(guint))};
-    if (!find_words(&f, words, run, err) || !make_graph(&f, run, err)) return NULL;
+    if (!find_words(&f, words, run, err) || !make_graph(&f, run, err)) return nullptr;
     const int64_t beams[] = {WIDE_BEAM, NO_BEAM};
     for (size_t i = 0; i < G_N_ELEMENTS(beams); i++) {
         size_t first = 0;
         int64_t cost = 0;
-        if (!run_viterbi(&f, scorer, beams[i], &first, run, err)) return NULL;
+        if (!run_viterbi(&f, scorer, beams[i], &first, run, err)) return nullptr;
         const cell *last = best_ending(&f, first, &cost);
         if (last) return trace_back(&f, last, cost, scorer->frames, err);
     }

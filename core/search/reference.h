@@ -24,7 +24,7 @@ typedef struct {
 typedef enum { EG_KNOWN, EG_NOT_IN_DICTIONARY, EG_NOT_IN_LANGUAGE } eg_word_gap;
 eg_word_gap eg_word_gap_of(const eg_lexicon *lexicon, const char *word);
 
-/* `words` ends in NULL. An unknown word is an EG_ENAME error; a sentence that the language forbids, or that the
+/* `words` ends in null. An unknown word is an EG_ENAME error; a sentence that the language forbids, or that the
  * frames are too few for, is EG_EDATA. The search must be started afresh afterwards. */
 eg_reference *eg_reference_new(eg_search *search, const char *const *words, eg_scorer *scorer, const eg_run *run,
                                GError **err);

@@ -5,7 +5,7 @@
 enum { POLL_NODES = 4096 };
 
 /* How much of a language cost, in nats, a better history may win back from the words that follow a node. */
-#define HISTORY_MARGIN 5.0
+static constexpr double HISTORY_MARGIN = 5.0;
 
 /* A node of the old lattice in one state of the language. */
 typedef struct {
@@ -125,9 +125,9 @@ eg_lattice *eg_lattice_expand(const eg_lattice *lattice, const eg_expansion *how
     }
     arrive(&x, 0, how->language->start, 0);
     for (uint32_t node = 0; node < nodes; node++) {
-        if (node % POLL_NODES == 0 && !eg_poll(run, (double)node / (double)nodes, err)) return NULL;
+        if (node % POLL_NODES == 0 && !eg_poll(run, (double)node / (double)nodes, err)) return nullptr;
         for (int32_t i = x.first_copies[node]; i >= 0; i = g_array_index(x.copies, copy, i).next)
-            if (!leave_copy(&x, node, i, err)) return NULL;
+            if (!leave_copy(&x, node, i, err)) return nullptr;
     }
     if (x.first_copies[nodes - 1] < 0)
         return eg_fail_null(err, EG_EDATA,

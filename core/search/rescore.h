@@ -10,7 +10,7 @@ typedef struct {
     const int32_t *words; /* the language's word for each of the lattice's; -1 makes a spoken word impossible */
     eg_weights weights;
     double beam; /* of the result */
-    /* By node, the highest cost at which a path may arrive. If NULL, a path may be a little more than the beam behind
+    /* By node, the highest cost at which a path may arrive. If null, a path may be a little more than the beam behind
      * the best at that node. */
     const double *ceilings;
 } eg_expansion;

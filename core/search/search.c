@@ -14,7 +14,7 @@ static void clear_search(void *object) {
 
 eg_search *eg_search_new(const eg_lexicon *lexicon, const eg_weights *weights, GError **err) {
     eg_network *network = eg_network_new(lexicon, weights, err);
-    if (!network) return NULL;
+    if (!network) return nullptr;
     const size_t senones = eg_senone_count(lexicon->table);
     eg_search *search = eg_object_new(sizeof *search, clear_search);
     *search = (eg_search){network,
@@ -81,7 +81,7 @@ static void score_frame(eg_search *search, eg_scorer *scorer, size_t frame) {
     emission *emissions = search->emissions;
     search->base += best;
     if (!scorer->selective) {
-        const float *costs = scorer->score(scorer, frame, NULL, 0);
+        const float *costs = scorer->score(scorer, frame, nullptr, 0);
 #pragma omp simd
         for (size_t senone = 0; senone < search->senone_count; senone++)
             emissions[senone].cost = eg_to_units(costs[senone]) - best;
@@ -102,7 +102,7 @@ static void score_frame(eg_search *search, eg_scorer *scorer, size_t frame) {
 }
 
 static void look_ahead(eg_search *search, eg_scorer *lookahead, size_t frame) {
-    const float *costs = lookahead->score(lookahead, frame, NULL, 0);
+    const float *costs = lookahead->score(lookahead, frame, nullptr, 0);
     emission *emissions = search->emissions;
 #pragma omp simd
     for (size_t senone = 0; senone < search->senone_count; senone++)
@@ -135,7 +135,7 @@ bool eg_search_start(eg_search *search, const eg_beams *beams, GError **err) {
     search->lattice_beam = beams->lattice_beam;
     search->base = search->best = 0;
     search->exit_count = search->entry_count = 0;
-    search->work = (eg_search_work){0};
+    search->work = (eg_search_work){};
     const uint32_t arcs = eg_search_begin_words(search, err) ? eg_network_start(search->network, err) : 0;
     if (arcs) search->threshold += search->network->arcs[arcs].cost;
     return arcs && spread(search, arcs, 0, search->threshold, err);

@@ -31,7 +31,7 @@ eg_search *eg_search_new(const eg_lexicon *lexicon, const eg_weights *weights, G
 
 bool eg_search_start(eg_search *search, const eg_beams *beams, GError **err);
 
-/* Takes the scorer's frame `frame` as the utterance's next. `lookahead`, which may be NULL, gives each senone a
+/* Takes the scorer's frame `frame` as the utterance's next. `lookahead`, which may be null, gives each senone a
  * further cost, which is not negative and counts only in pruning. */
 bool eg_search_step(eg_search *search, eg_scorer *scorer, eg_scorer *lookahead, size_t frame, GError **err);
 

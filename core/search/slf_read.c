@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#define LONGEST_SECONDS 1e5
-#define HIGHEST_SCORE 1e12
+static constexpr double LONGEST_SECONDS = 1e5;
+static constexpr double HIGHEST_SCORE = 1e12;
 
 /* The fields that matter. On a line, each has a value or is NAN. */
 enum {
@@ -135,7 +135,7 @@ static bool parse_word(const reader *r, const record *line, eg_lattice_word *wor
     *word = (eg_lattice_word){.kind = EG_LINK_EMPTY};
     if (!line->word || eg_slf_is_silent(line->word)) return true;
     unquote(line->word);
-    if (!*line->word || !g_utf8_validate(line->word, -1, NULL))
+    if (!*line->word || !g_utf8_validate(line->word, -1, nullptr))
         return eg_text_fail(r->text, err, "the octal escapes in a word must spell UTF-8");
     const int32_t spelling = eg_symbols_add(r->made->strings, line->word);
     *word = (eg_lattice_word){spelling, spelling, spelling, EG_LINK_WORD};
@@ -146,14 +146,14 @@ static bool parse_word(const reader *r, const record *line, eg_lattice_word *wor
     return true;
 }
 
-/* NULL on error. */
+/* null on error. */
 static node *node_numbered(const reader *r, double number, const char *name, GError **err) {
     if (number < (double)r->node_count) return &r->nodes[(size_t)number];
     if (isnan(number))
         (void)eg_text_fail(r->text, err, "the link has no %s=", name);
     else
         (void)eg_text_fail(r->text, err, "%s=%.0f, but the nodes are 0 to %zu", name, number, r->node_count - 1);
-    return NULL;
+    return nullptr;
 }
 
 static bool add_node(reader *r, const record *line, GError **err) {
@@ -174,7 +174,7 @@ static double to_cost(const reader *r, double score) {
 
 static bool add_link(reader *r, const record *line, GError **err) {
     node *from = node_numbered(r, line->values[FROM], "S", err);
-    node *to = from ? node_numbered(r, line->values[TO], "E", err) : NULL;
+    node *to = from ? node_numbered(r, line->values[TO], "E", err) : nullptr;
     if (!to) return false;
     if (!from->defined || !to->defined) return eg_text_fail(r->text, err, "a link must come after both its nodes");
     if (to->seconds < from->seconds) return eg_text_fail(r->text, err, "the link ends before it starts");
@@ -208,13 +208,13 @@ static bool make_nodes(reader *r, GError **err) {
         return eg_text_fail(r->text, err, "the file is too short for N=%.0f nodes", r->header[NODES]);
     r->node_count = (size_t)r->header[NODES];
     r->nodes = eg_alloc(r->node_count + 1, sizeof(node), err);
-    return r->nodes != NULL;
+    return r->nodes != nullptr;
 }
 
 static bool read_line(reader *r, char *cursor, GError **err) {
-    record line = {0};
+    record line = {};
     for (size_t i = 0; i < FIELD_COUNT; i++) line.values[i] = NAN;
-    for (char *next = NULL; *cursor != '#' && (next = eg_next_field(&cursor));)
+    for (char *next = nullptr; *cursor != '#' && (next = eg_next_field(&cursor));)
         if (!parse_field(r, next, &line, err)) return false;
     if (isnan(line.values[NODE]) && isnan(line.values[LINK])) return add_header(r, &line, err);
     return (r->nodes || make_nodes(r, err)) &&
@@ -290,19 +290,19 @@ static eg_lattice *finish(reader *r, eg_slf_header *header, GError **err) {
         return eg_fail_null(err, EG_EFORMAT, "it has %zu nodes and %zu links, but its header says N=%zu L=%.0f",
                             r->defined_count, made->link_count, r->node_count, r->header[LINKS]);
     uint32_t first = 0, last = 0;
-    if (!find_terminal(r, FIRST, &first, err) || !find_terminal(r, LAST, &last, err)) return NULL;
+    if (!find_terminal(r, FIRST, &first, err) || !find_terminal(r, LAST, &last, err)) return nullptr;
     if (first == last) return eg_fail_null(err, EG_EFORMAT, "the lattice starts and ends at the same node");
     size_t kept = 0;
     for (size_t i = 0; i < made->link_count; i++)
         if (made->links[i].to != first && made->links[i].from != last) made->links[kept++] = made->links[i];
     made->link_count = kept;
     made->node_count = r->node_count;
-    if (!link_first_word(r, &first, err)) return NULL;
+    if (!link_first_word(r, &first, err)) return nullptr;
     g_autofree uint32_t *numbers = g_new(uint32_t, made->node_count), *depths = g_new0(uint32_t, made->node_count);
     made->frames = g_new0(uint32_t, made->node_count);
     for (uint32_t i = 0; i < made->node_count; i++) numbers[i] = i;
     eg_lattice_renumber(made, numbers);
-    if (!sort_nodes(r, first, last, numbers, depths, err)) return NULL;
+    if (!sort_nodes(r, first, last, numbers, depths, err)) return nullptr;
     *header = (eg_slf_header){{or_else(r->header[LM_SCALE], 1), to_cost(r, r->header[PENALTY])}, set_frames(r, depths)};
     if (fabs(header->weights.word_penalty) > EG_MOST_PENALTY)
         return eg_fail_null(err, EG_EFORMAT, "wdpenalty must be within %d of 0", EG_MOST_PENALTY);
@@ -311,12 +311,12 @@ static eg_lattice *finish(reader *r, eg_slf_header *header, GError **err) {
 }
 
 eg_lattice *eg_slf_read(const char *path, const char *encoding, eg_slf_header *header, GError **err) {
-    g_auto(reader) r = {eg_text_open(path, encoding, err), eg_lattice_new(NULL)};
-    if (!r.text) return NULL;
+    g_auto(reader) r = {eg_text_open(path, encoding, err), eg_lattice_new(nullptr)};
+    if (!r.text) return nullptr;
     r.size = strlen(r.text->next);
     for (size_t i = 0; i < FIELD_COUNT; i++) r.header[i] = NAN;
-    for (char *line = NULL; (line = eg_text_line(r.text));)
-        if (*line != '#' && !read_line(&r, line, err)) return NULL;
+    for (char *line = nullptr; (line = eg_text_line(r.text));)
+        if (*line != '#' && !read_line(&r, line, err)) return nullptr;
     eg_lattice *lattice = finish(&r, header, err);
     if (!lattice) g_prefix_error(err, "%s: ", path);
     return lattice;

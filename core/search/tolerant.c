@@ -5,16 +5,17 @@
 #include "core/search/confidence.h"
 
 /* Costs, chosen on read speech with planted errors. Any sound costs what the background does: were it dearer, a path
- * would gain by fitting later words to speech that is not theirs. */
-#define PAUSE_MARGIN 0.5F  /* or at most this more than a pause, so that an unmatched stretch can have pauses in it */
-#define STRAY_COST 30.0    /* of entering such a stretch */
-#define SKIP_COST 6.0      /* of each word left out */
-#define WORD_LOSS 1.0F     /* what a word's frame can lose to the background, and still be right */
-#define PAUSE_LOSS 6.0F    /* the same for a pause, which may hold a breath */
-#define SUSPECT_LOSS 50.0F /* a stretch that loses this much more is worth a second search */
-#define SKIP_BEAM 60.0
-#define WIDEST_BEAM 2000.0
-#define SURE_CONFIDENCE 0.9F
+ * would gain by fitting later words to speech that is not theirs. But it costs at most PAUSE_MARGIN more
+ * than a pause, so that an unmatched stretch can have pauses in it. */
+static constexpr float PAUSE_MARGIN = 0.5F;
+static constexpr double STRAY_COST = 30.0;   /* of entering such a stretch */
+static constexpr double SKIP_COST = 6.0;     /* of each word left out */
+static constexpr float WORD_LOSS = 1.0F;     /* what a word's frame can lose to the background, and still be right */
+static constexpr float PAUSE_LOSS = 6.0F;    /* the same for a pause, which may hold a breath */
+static constexpr float SUSPECT_LOSS = 50.0F; /* a stretch that loses this much more is worth a second search */
+static constexpr double SKIP_BEAM = 60.0;
+static constexpr double WIDEST_BEAM = 2000.0;
+static constexpr float SURE_CONFIDENCE = 0.9F;
 enum { SURE_WORDS = 2, SHORTEST_STRETCH = 8, LONGEST_WORD = 100 }; /* the last two in frames */
 
 /* Some of an utterance's frames, with any sound as one more senone. */
@@ -78,13 +79,14 @@ static eg_alignment *search(const job *work, phrase part, GError **err) {
     g_autofree const char **words =
         memcpy(g_new0(const char *, count + 1), work->words + part.first_word, count * sizeof *words);
     window frames = {{part.frames, .selective = true, .score = score_window}, hearing, part.first};
-    eg_auto eg_graph *graph = find_pauses(&frames, err) ? eg_graph_new(hearing->table, words, &work->opts, err) : NULL;
-    if (!graph || !eg_block_scorer_start(hearing->scorer, hearing->features, err)) return NULL;
+    eg_auto eg_graph *graph =
+        find_pauses(&frames, err) ? eg_graph_new(hearing->table, words, &work->opts, err) : nullptr;
+    if (!graph || !eg_block_scorer_start(hearing->scorer, hearing->features, err)) return nullptr;
     frames.base.senones = hearing->scorer->senones + 1;
     g_autofree int32_t *active = frames.active = g_new(int32_t, frames.base.senones);
     g_autofree float *costs = frames.costs = g_new(float, frames.base.senones);
     eg_alignment *alignment = eg_viterbi(hearing->trellis, graph, &frames.base, work->beam, work->run, err);
-    if (!alignment) return NULL;
+    if (!alignment) return nullptr;
     float *gains = work->gains + part.first;
     eg_trellis_emissions(hearing->trellis, gains);
     for (size_t i = 0; i < part.frames; i++) gains[i] = hearing->background[part.first + i] - gains[i];
@@ -92,9 +94,9 @@ static eg_alignment *search(const job *work, phrase part, GError **err) {
     return alignment;
 }
 
-/* Leaves *path NULL, with no error, if no path fits the frames. */
+/* Leaves *path null, with no error, if no path fits the frames. */
 static bool try_search(const job *work, phrase part, eg_alignment **path, GError **err) {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     if ((*path = search(work, part, &error)) || g_error_matches(error, EG_ERROR, EG_EDATA)) return true;
     return g_propagate_error(err, g_steal_pointer(&error)), false;
 }
@@ -112,7 +114,7 @@ static bool add_stretch(const job *work, phrase part, eg_splice *splice, GError 
     const bool is_short = part.frames < SHORTEST_STRETCH;
     job strict = *work;
     strict.opts.noise = strict.opts.edge_pause = strict.opts.edge_words = 0;
-    eg_auto eg_alignment *forced = NULL;
+    eg_auto eg_alignment *forced = nullptr;
     if ((count == 0 || part.frames <= count * LONGEST_WORD) && !try_search(&strict, part, &forced, err)) return false;
     if (forced &&
         (count > 0 || is_short || sum_of(work->gains + part.first, part.frames) > -PAUSE_LOSS * (double)part.frames)) {
@@ -148,7 +150,7 @@ static bool add_loosely(const job *work, phrase part, double loss, eg_splice *sp
                                 part.first_word + (size_t)path->words[end - 1].word.position};
         if (!add_stretch(work, stretch, splice, err)) return false;
     }
-    return path != NULL;
+    return path != nullptr;
 }
 
 /* The most that any one stretch of some words loses to the background, beyond what is usual. */
@@ -176,7 +178,7 @@ static bool starts_phrase(const eg_alignment *path, size_t word, const float *ga
 
 /* Keeps the phrases of the first path that fit, and searches the others again. */
 static bool add_phrases(const job *work, const eg_alignment *path, size_t word_count, eg_splice *splice, GError **err) {
-    phrase part = {0};
+    phrase part = {};
     for (size_t i = 0, end = 1; i < path->word_count; i = end++) {
         while (end < path->word_count && !starts_phrase(path, end, work->gains)) end++;
         const size_t first = eg_aligned_word_start(path, i);
@@ -197,14 +199,14 @@ eg_alignment *eg_align_tolerantly(const eg_hearing *hearing, const char *const *
     g_autofree float *gains = g_new(float, all.frames + 1);
     job work = {hearing, words, *opts, beam, run, gains};
     work.opts.any_sound = true;
-    eg_auto eg_alignment *strict = NULL;
+    eg_auto eg_alignment *strict = nullptr;
     if (all.frames > 0 && eg_is_searchable(all.frames, all.end_word) ? !try_search(&work, all, &strict, err)
                                                                      : !(strict = search(&work, all, err)))
-        return NULL;
+        return nullptr;
     eg_auto eg_splice *splice = eg_splice_new(hearing->table->system);
     if (strict ? !add_phrases(&work, strict, all.end_word, splice, err)
                : !add_loosely(&work, all, INFINITY, splice, err))
-        return NULL;
+        return nullptr;
     eg_alignment *alignment =
         eg_splice_finish(splice, sum_of(hearing->background, all.frames) - sum_of(gains, all.frames));
     eg_doubt_neighbours(alignment);

@@ -22,6 +22,6 @@ typedef struct {
     const float *background; /* by frame */
 } eg_hearing;
 
-/* `words` ends in NULL. Fails with EG_EDATA if there is no way to align them. */
+/* `words` ends in null. Fails with EG_EDATA if there is no way to align them. */
 eg_alignment *eg_align_tolerantly(const eg_hearing *hearing, const char *const *words, const eg_graph_opts *opts,
                                   double beam, const eg_run *run, GError **err);

@@ -1,7 +1,7 @@
 #include "core/search/trellis.h"
 
 enum { WIDENINGS = 2, WIDENING_FACTOR = 4, POLL_CELLS = 1 << 18 };
-#define FAINTEST_POSTERIOR 1e-4F
+static constexpr float FAINTEST_POSTERIOR = 1e-4F;
 
 static void clear_trellis(void *object) {
     eg_trellis *trellis = object;
@@ -78,7 +78,7 @@ static float emit(sweep *s, eg_scorer *scorer, size_t frame, eg_cell *cells, siz
         listed += s->senone_frames[senone] != frame + 1;
         s->senone_frames[senone] = (uint32_t)frame + 1;
     }
-    const float *costs = scorer->score(scorer, frame, scorer->selective ? s->senones : NULL, listed);
+    const float *costs = scorer->score(scorer, frame, scorer->selective ? s->senones : nullptr, listed);
     float best = INFINITY;
     for (eg_cell *cell = cells; cell < cells + count; cell++) {
         cell->emission = costs[s->states[cell->state].senone];
@@ -118,7 +118,7 @@ static bool sweep_forward(sweep *s, eg_scorer *scorer, bool must_finish, arrival
     s->lowest = s->highest = 0;
     leave(s, eg_graph_start(trellis->graph), 0, 0, trellis->sums_paths);
     *final = NO_ARRIVAL;
-    eg_trellis_frame at = {0};
+    eg_trellis_frame at = {};
     for (size_t frame = 0, polled = 0; frame < scorer->frames; frame++) {
         if (!eg_reserve(&trellis->cells, &trellis->cell_capacity, at.first_cell + (size_t)(s->highest - s->lowest) + 2,
                         sizeof(eg_cell), err))
@@ -178,7 +178,7 @@ eg_alignment *eg_viterbi(eg_trellis *trellis, const eg_graph *graph, eg_scorer *
                          GError **err) {
     arrival final;
     trellis->sums_paths = false;
-    if (!forward(trellis, graph, scorer, beam, &final, run, err)) return NULL;
+    if (!forward(trellis, graph, scorer, beam, &final, run, err)) return nullptr;
     int32_t *states = trellis->best = g_renew(int32_t, trellis->best, trellis->frames);
     uint32_t from = trellis->last = final.from;
     for (size_t frame = trellis->frames; frame-- > 0;) {
@@ -199,7 +199,7 @@ void eg_trellis_emissions(const eg_trellis *trellis, float *costs) {
 }
 
 eg_alignment *eg_align_evenly(const eg_graph *graph, size_t frames, GError **err) {
-    if (!check_length(graph, frames, err)) return NULL;
+    if (!check_length(graph, frames, err)) return nullptr;
     if (frames < graph->state_count)
         return eg_fail_null(err, EG_EDATA, "%zu frames cannot be shared among %zu states", frames, graph->state_count);
     g_autofree int32_t *states = g_new(int32_t, frames);

@@ -37,7 +37,7 @@ typedef struct {
 
 #define EG_ALIGNMENT_BEAM 150
 #define EG_BEAM_ROW(at)                                                                                                \
-    { "-beam", EG_REAL, (at), 1, 1e9, "how far behind the best a path may fall; it widens if that fails" }
+    {"-beam", EG_REAL, (at), 1, 1e9, "how far behind the best a path may fall; it widens if that fails"}
 
 eg_trellis *eg_trellis_new(void);
 

@@ -14,7 +14,7 @@ typedef struct {
 } shape;
 
 INLINE void product_tile(size_t rows, size_t vectors, shape is, const float *a, const float *b, float *c) {
-    floats sums[TILE_ROWS][TILE_VECTORS] = {0};
+    floats sums[TILE_ROWS][TILE_VECTORS] = {};
     for (size_t k = 0; k < is.inner; k++, b += is.b_stride) {
         UNROLL for (size_t i = 0; i < rows; i++) {
             const floats factor = broadcast(a[i * is.a_stride + k]);
@@ -134,7 +134,7 @@ static void mixture_shares(size_t rows, size_t cols, const float *weights, float
 
 static void weighted_sum(size_t length, size_t count, const float *weights, const float *const *rows, float *out) {
     for (size_t i = 0; i < length; i += WIDTH) {
-        floats sum = {0};
+        floats sum = {};
         for (size_t k = 0; k < count; k++) sum += weights[k] * load(rows[k] + i);
         store(out + i, sum);
     }
@@ -159,7 +159,7 @@ static void log_floored(size_t count, float *values, float floor) {
     size_t i = 0;
     for (; i + WIDTH <= count; i += WIDTH) store(values + i, logarithm(maximum(load(values + i), broadcast(floor))));
     if (i == count) return;
-    float rest[WIDTH] = {0};
+    float rest[WIDTH] = {};
     memcpy(rest, values + i, (count - i) * sizeof *rest);
     log_floored(WIDTH, rest, floor);
     memcpy(values + i, rest, (count - i) * sizeof *rest);
@@ -173,14 +173,14 @@ static void add_to_doubles(size_t count, const float *values, double *sums) {
 static void filter(size_t count, size_t taps, const float *weights, const float *in, size_t stride, float *out) {
     size_t i = 0;
     for (; i + WIDTH <= count; i += WIDTH) {
-        floats sum = {0};
+        floats sum = {};
         for (size_t k = 0; k < taps; k++) sum += weights[k] * load(in + i + k * stride);
         store(out + i, sum);
     }
     if (i == count) return;
-    floats sum = {0};
+    floats sum = {};
     for (size_t k = 0; k < taps; k++) {
-        floats rest = {0};
+        floats rest = {};
         memcpy(&rest, in + i + k * stride, (count - i) * sizeof *in);
         sum += weights[k] * rest;
     }
@@ -189,7 +189,7 @@ static void filter(size_t count, size_t taps, const float *weights, const float 
 
 /* Two chains of sums, and then a tree across the lanes: nothing else can start until this is known. */
 INLINE float mean_of(size_t count, const float *x) {
-    floats sums = {0}, others = {0};
+    floats sums = {}, others = {};
     size_t i = 0;
     for (; i + 2 * WIDTH <= count; i += 2 * WIDTH) sums += load(x + i), others += load(x + i + WIDTH);
     if (i + WIDTH <= count) sums += load(x + i), i += WIDTH;

@@ -117,7 +117,7 @@ static void span_sums(size_t count, const eg_weighted_span *spans, const uint32_
     for (size_t s = 0; s < count; s++) {
         const uint32_t first = spans[s].span.first, length = spans[s].span.count;
         const bool is_run = members[first + length - 1] == length - 1;
-        floats sum = {0};
+        floats sum = {};
         for (uint32_t i = 0; i < length; i += WIDTH) {
             const floats weights =
                 is_run ? load(spans[s].weights + i) : gathered(length - i, spans[s].weights, members + first + i);

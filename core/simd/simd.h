@@ -49,7 +49,7 @@ typedef struct {
      * stay full. Each array but `chosen`, `spans`, `peaks` and `sums` needs EG_LANES spare elements, with finite
      * values.
      *
-     * Lists in order each row r < count whose bit is set in `chosen` (16 to a word; NULL for all): r in `members`, and
+     * Lists in order each row r < count whose bit is set in `chosen` (16 to a word; null for all): r in `members`, and
      * first + r stride in `offsets`. Returns how many. */
     size_t (*list_rows)(size_t count, const uint16_t *chosen, uint32_t first, uint32_t stride, uint32_t *members,
                         uint32_t *offsets);
@@ -99,5 +99,5 @@ typedef struct {
  * Look it up once for a job, not once for a frame. */
 const eg_kernels *eg_kernels_best(void);
 
-/* The tables that this CPU runs, best first; NULL past the last. */
+/* The tables that this CPU runs, best first; null past the last. */
 const eg_kernels *eg_kernels_variant(size_t index);

@@ -37,7 +37,7 @@ typedef float unaligned_floats __attribute__((vector_size(4 * WIDTH), aligned(4)
 
 INLINE floats load(const float *from) { return *(const unaligned_floats *)from; }
 INLINE void store(float *to, floats values) { *(unaligned_floats *)to = values; }
-INLINE floats broadcast(float value) { return value - (floats){0}; }
+INLINE floats broadcast(float value) { return value - (floats){}; }
 INLINE floats reversed(floats values) { return __builtin_shufflevector(values, values, BACKWARDS); }
 
 /* b where either is NaN. */

@@ -22,17 +22,17 @@ static void fill(eg_matrix *matrix, eg_random *random, double lowest, double hig
 }
 
 static eg_mixtures *random_mixtures(eg_random *random) {
-    eg_auto eg_codebook_set *books = eg_codebook_set_new(NULL);
+    eg_auto eg_codebook_set *books = eg_codebook_set_new(nullptr);
     eg_auto eg_distrib_set *distribs = eg_distrib_set_new(books);
     for (int32_t i = 0; i < MIXTURES; i++) {
         g_autofree char *name = g_strdup_printf("%d", i);
         eg_records_add(&eg_codebook_records, books,
-                       (const char *[]){name, "X", G_STRINGIFY(GAUSSIANS), G_STRINGIFY(DIM)}, 4, NULL);
-        eg_records_add(&eg_distrib_records, distribs, (const char *[]){name, name}, 2, NULL);
+                       (const char *[]){name, "X", G_STRINGIFY(GAUSSIANS), G_STRINGIFY(DIM)}, 4, nullptr);
+        eg_records_add(&eg_distrib_records, distribs, (const char *[]){name, name}, 2, nullptr);
         fill(eg_codebook_at(books, i)->means, random, -2, 2);
         fill(eg_codebook_at(books, i)->variances, random, 0.5, 1.5);
     }
-    return eg_mixtures_of(distribs, NULL);
+    return eg_mixtures_of(distribs, nullptr);
 }
 
 static int by_value(const void *a, const void *b) {
@@ -48,14 +48,14 @@ static void measure(const eg_kernels *kernels) {
     g_setenv("EGRET_ISA", kernels->name, true);
     eg_random random = {1};
     eg_auto eg_mixtures *mixtures = random_mixtures(&random);
-    eg_auto eg_matrix *frames = eg_matrix_new(FRAMES, DIM, NULL);
-    eg_auto eg_scorer *scorer = eg_block_scorer_new(mixtures, NULL, EG_DENSE_BLOCK, false, NULL);
+    eg_auto eg_matrix *frames = eg_matrix_new(FRAMES, DIM, nullptr);
+    eg_auto eg_scorer *scorer = eg_block_scorer_new(mixtures, nullptr, EG_DENSE_BLOCK, false, nullptr);
     fill(frames, &random, -2, 2);
     double peaks[REPEATS], rates[REPEATS];
     for (size_t repeat = 0; repeat < REPEATS; repeat++) {
         const double start = cpu_seconds(), operations = kernels->peak_load(PEAK_ROUNDS), middle = cpu_seconds();
-        eg_block_scorer_start(scorer, (const eg_matrix *[]){frames}, NULL);
-        for (size_t frame = 0; frame < FRAMES; frame++) scorer->score(scorer, frame, NULL, 0);
+        eg_block_scorer_start(scorer, (const eg_matrix *[]){frames}, nullptr);
+        for (size_t frame = 0; frame < FRAMES; frame++) scorer->score(scorer, frame, nullptr, 0);
         peaks[repeat] = operations / (middle - start);
         rates[repeat] = (double)FRAMES * MIXTURES * GAUSSIANS / (cpu_seconds() - middle);
     }

@@ -4,7 +4,7 @@
 
 typedef struct {
     eg_estimator base;
-    eg_matrix *from[2]; /* by the side that they map from; NULL until computed */
+    eg_matrix *from[2]; /* by the side that they map from; null until computed */
 } mapper;
 
 static void clear_mapper(void *object) {
@@ -20,7 +20,7 @@ static eg_map_layout *layout_of(const eg_estimator *self, GError **err) {
 static bool describe(const eg_estimator *self, eg_tally_shape *shape, GError **err) {
     eg_auto eg_map_layout *layout = layout_of(self, err);
     if (layout) *shape = layout->shape;
-    return layout != NULL;
+    return layout != nullptr;
 }
 
 static bool create(eg_call *c) {
@@ -44,14 +44,14 @@ typedef struct {
 static const eg_opt report_fields[] = {
     {"prototypeN", EG_SIZE, offsetof(report, used), .doc = "states with enough frames on both sides"},
     {"starvedN", EG_SIZE, offsetof(report, starved), .doc = "those left out"},
-    {0}};
+    {}};
 
 static bool compute(eg_call *c) {
     mapper *self = c->self;
     const eg_tally *tally = self->base.tally;
     eg_auto eg_map_layout *layout = layout_of(&self->base, c->err);
-    eg_auto eg_matrix *forward = layout ? eg_map_compute(layout, tally, EG_MAP_CHANNEL, c->opts, c->err) : NULL;
-    eg_auto eg_matrix *reverse = forward ? eg_map_compute(layout, tally, EG_MAP_CLEAN, c->opts, c->err) : NULL;
+    eg_auto eg_matrix *forward = layout ? eg_map_compute(layout, tally, EG_MAP_CHANNEL, c->opts, c->err) : nullptr;
+    eg_auto eg_matrix *reverse = forward ? eg_map_compute(layout, tally, EG_MAP_CLEAN, c->opts, c->err) : nullptr;
     if (!reverse) return false;
     eg_assign(&self->from[EG_MAP_CHANNEL], forward);
     eg_assign(&self->from[EG_MAP_CLEAN], reverse);
@@ -64,7 +64,7 @@ static bool states(eg_call *c) {
 }
 
 static const eg_accu_opts accu_defaults = {.silence_weight = 1, .fraction = 1};
-static const eg_opt accu_spec[] = {EG_ACCU_ROWS, {0}};
+static const eg_opt accu_spec[] = {EG_ACCU_ROWS, {}};
 
 static const eg_method methods[] = {
     {"accu",
@@ -79,18 +79,18 @@ static const eg_method methods[] = {
      .example = "map compute; egret::addMapping sys map.forward"},
     {"states", states, "The phone and the root of each row of the prototypes."},
     EG_ESTIMATOR_METHODS("AcousticMap"),
-    {0}};
+    {}};
 
 static void *get_side(const eg_estimator *self, eg_map_side side, GError **err) {
     eg_auto eg_map_layout *layout = layout_of(self, err);
-    return layout ? eg_map_prototypes(layout, self->tally, side, err) : NULL;
+    return layout ? eg_map_prototypes(layout, self->tally, side, err) : nullptr;
 }
 
 static bool put_side(eg_estimator *self, eg_map_side side, const eg_matrix *prototypes, GError **err) {
     eg_auto eg_map_layout *layout = layout_of(self, err);
-    eg_auto eg_tally *tally = layout ? eg_map_with_prototypes(layout, self->tally, side, prototypes, err) : NULL;
+    eg_auto eg_tally *tally = layout ? eg_map_with_prototypes(layout, self->tally, side, prototypes, err) : nullptr;
     if (tally) eg_assign(&self->tally, tally);
-    return tally != NULL;
+    return tally != nullptr;
 }
 
 static void *get_clean(const eg_target *self, GError **err) { return get_side(self->object, EG_MAP_CLEAN, err); }
@@ -112,13 +112,13 @@ static const eg_part parts[] = {
      .offset = offsetof(mapper, from[EG_MAP_CHANNEL]), .read_only = true},
     {"reverse", "FMatrix", "the same, from clean frames to the channel's",
      .offset = offsetof(mapper, from[EG_MAP_CLEAN]), .read_only = true},
-    {0}};
+    {}};
 
 static void get_settings(const eg_target *self, void *shown) {
     *(const char **)shown = ((const eg_estimator *)self->object)->feature;
 }
 
-static const eg_opt rows[] = {{"-feature", EG_TEXT, 0, .doc = "what is mapped", .read_only = true}, {0}};
+static const eg_opt rows[] = {{"-feature", EG_TEXT, 0, .doc = "what is mapped", .read_only = true}, {}};
 
 const eg_type eg_acoustic_map_type = {
     "AcousticMap",
@@ -127,7 +127,7 @@ const eg_type eg_acoustic_map_type = {
     {.run = create,
      .doc = "Make one with empty statistics.",
      .args = {{"system", EG_OBJECT, "System", "whose phones' states get prototypes"},
-              {"feature", EG_TEXT, NULL, "what is mapped: one in the system's description"}},
+              {"feature", EG_TEXT, nullptr, "what is mapped: one in the system's description"}},
      .example = "AcousticMap map sys [egret::mappingFeature sys]"},
     {methods},
     .settings = {rows, sizeof(const char *), get_settings},

@@ -67,7 +67,7 @@ typedef struct {
     Tcl_Obj *names;
 } namer;
 
-static bool name_stay(void *context, const eg_stay *stay, G_GNUC_UNUSED GError **err) {
+static bool name_stay(void *context, const eg_stay *stay, [[maybe_unused]] GError **err) {
     const namer *work = context;
     g_autofree char *text = eg_senone_name(work->table, stay->model.senone);
     Tcl_Obj *name = eg_tcl_text(text);
@@ -77,7 +77,7 @@ static bool name_stay(void *context, const eg_stay *stay, G_GNUC_UNUSED GError *
 
 bool eg_bind_states(eg_call *c) {
     const eg_alignment *alignment = alignment_of(c).alignment;
-    eg_auto eg_hmm_table *table = alignment ? eg_hmm_table_new(c->arg[0].object, c->err) : NULL;
+    eg_auto eg_hmm_table *table = alignment ? eg_hmm_table_new(c->arg[0].object, c->err) : nullptr;
     if (!table) return false;
     namer work = {table, eg_tcl_list()};
     return eg_return(c, work.names) && eg_alignment_stays(alignment, table, name_stay, &work, c->err);
@@ -92,6 +92,6 @@ Tcl_Obj *eg_tcl_problems(const eg_corpus *corpus, char *const *problems) {
 
 eg_pass eg_pass_along(const eg_system *system, const eg_value *alignment) {
     const bool is_path = alignment->target.type == &eg_path_type;
-    return (eg_pass){system, is_path ? alignment->object : NULL, is_path ? NULL : alignment->object,
+    return (eg_pass){system, is_path ? alignment->object : nullptr, is_path ? nullptr : alignment->object,
                      .filler_weight = 1};
 }

@@ -15,7 +15,7 @@ typedef struct {
     double shift, offset;
 } eg_timed_alignment;
 
-/* For a type whose objects or items hold an alignment. That is NULL, with an error, if there is none. */
+/* For a type whose objects or items hold an alignment. That is null, with an error, if there is none. */
 typedef struct {
     eg_timed_alignment (*get)(const eg_call *c);
 } eg_alignment_access;
@@ -38,10 +38,9 @@ bool eg_bind_states(eg_call *c);
             {{"system", EG_OBJECT, "System", "whose trees name them"}}, .data = (access)                               \
     }
 
-/* A dict of the reasons that are not NULL, by the id of their utterance. */
+/* A dict of the reasons that are not null, by the id of their utterance. */
 Tcl_Obj *eg_tcl_problems(const eg_corpus *corpus, char *const *problems);
 
 /* The argument of an estimator's accu, and the pass that it stands for. */
-#define EG_ALIGNED_ARG                                                                                                 \
-    { "alignment", EG_OBJECT, "Labels|Path", "a corpus's labels, or one utterance's path" }
+#define EG_ALIGNED_ARG {"alignment", EG_OBJECT, "Labels|Path", "a corpus's labels, or one utterance's path"}
 eg_pass eg_pass_along(const eg_system *system, const eg_value *alignment);

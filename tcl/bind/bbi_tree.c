@@ -11,7 +11,7 @@ static bool create(eg_call *c) {
 
 static const eg_bbi_forest *forest_of(eg_call *c) {
     eg_bbi_forest *forest = eg_bbi_current(c->self, c->run, c->err);
-    return forest ? eg_call_keep(c, forest) : NULL;
+    return forest ? eg_call_keep(c, forest) : nullptr;
 }
 
 static bool report(eg_call *c) {
@@ -36,12 +36,12 @@ static bool optimise_on(eg_call *c, const eg_matrix *const *features) {
 static bool optimise(eg_call *c) {
     const eg_bbi *bbi = c->self;
     const eg_value *data = &c->arg[0];
-    if (!data->given) return optimise_on(c, NULL);
+    if (!data->given) return optimise_on(c, nullptr);
     if (data->target.type == &eg_fmatrix_type)
         return eg_symbols_count(bbi->codebooks->feature_names) > 1
                    ? eg_fail(c->err, EG_ESHAPE, "the codebooks use several features; give a Corpus, not one matrix")
                    : optimise_on(c, (const eg_matrix *[]){data->object});
-    const eg_labels *labels = data->target.type == &eg_labels_type ? data->object : NULL;
+    const eg_labels *labels = data->target.type == &eg_labels_type ? data->object : nullptr;
     g_autoptr(GPtrArray) sample = eg_sample_frames(bbi->codebooks, labels ? labels->corpus : data->object, labels,
                                                    eg_bbi_frames_wanted(bbi, c->opts), c->run, c->err);
     return sample && optimise_on(c, eg_matrices(sample));
@@ -73,7 +73,7 @@ static bool boxes(eg_call *c) {
 
 static bool planes(eg_call *c) {
     const int32_t book = named_book(c);
-    const eg_bbi_forest *forest = book < 0 ? NULL : forest_of(c);
+    const eg_bbi_forest *forest = book < 0 ? nullptr : forest_of(c);
     if (!forest) return false;
     const eg_plane *all = forest->trees[forest->books[book].tree].planes;
     Tcl_Obj *list = eg_tcl_list();
@@ -85,7 +85,7 @@ static bool planes(eg_call *c) {
 static bool find_buckets(eg_call *c) {
     const eg_codebook_set *codebooks = ((const eg_bbi *)c->self)->codebooks;
     const int32_t number = named_book(c);
-    const eg_bbi_forest *forest = number < 0 ? NULL : forest_of(c);
+    const eg_bbi_forest *forest = number < 0 ? nullptr : forest_of(c);
     if (!forest) return false;
     const eg_codebook *book = eg_codebook_at(codebooks, number);
     const eg_matrix *frames = c->arg[1].object;
@@ -106,7 +106,7 @@ static bool find_buckets(eg_call *c) {
 
 static bool bucket(eg_call *c) {
     const int32_t book = named_book(c);
-    const eg_bbi_forest *forest = book < 0 ? NULL : forest_of(c);
+    const eg_bbi_forest *forest = book < 0 ? nullptr : forest_of(c);
     if (!forest) return false;
     if (c->arg[1].size >= forest->bucket_count)
         return eg_fail(c->err, EG_EARG, "there is no bucket %zu; they are numbered 0 to %zu", c->arg[1].size,
@@ -118,8 +118,7 @@ static bool bucket(eg_call *c) {
     return eg_return(c, list);
 }
 
-#define CODEBOOK_ARG                                                                                                   \
-    { "codebook", EG_TEXT, NULL, "its name" }
+#define CODEBOOK_ARG {"codebook", EG_TEXT, nullptr, "its name"}
 
 static const eg_method methods[] = {
     {"optimize",
@@ -146,12 +145,12 @@ static const eg_method methods[] = {
     {"bucket",
      bucket,
      "The numbers of a codebook's Gaussians that a bucket lists.",
-     {CODEBOOK_ARG, {"bucketX", EG_SIZE, NULL, "from 0"}},
+     {CODEBOOK_ARG, {"bucketX", EG_SIZE, nullptr, "from 0"}},
      .example = "bbi bucket AH-m 17"},
     {"save", save, "Save the trees.", EG_FILE_ARG("any name")},
     {"load", load, "Replace the trees, and the settings, by saved ones.",
      EG_FILE_ARG("from save, for the same Gaussians"), .returns = eg_bbi_fields},
-    {0}};
+    {}};
 
 static void get_settings(const eg_target *self, void *settings) {
     *(eg_bbi_opts *)settings = ((const eg_bbi *)self->object)->opts;
@@ -172,4 +171,4 @@ const eg_type eg_bbi_tree_type = {
     {methods},
     .settings = {eg_bbi_spec, sizeof(eg_bbi_opts), get_settings, set_settings, &eg_bbi_defaults},
     .parts =
-        (const eg_part[]){{"codebooks", "CodebookSet", "the Gaussians", .offset = offsetof(eg_bbi, codebooks)}, {0}}};
+        (const eg_part[]){{"codebooks", "CodebookSet", "the Gaussians", .offset = offsetof(eg_bbi, codebooks)}, {}}};

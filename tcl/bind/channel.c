@@ -15,7 +15,7 @@ static Tcl_Obj *events_value(const GArray *events) {
                                     {"end", EG_REAL, offsetof(eg_channel_event, end)},
                                     {"source", EG_REAL, offsetof(eg_channel_event, source)},
                                     {"duration", EG_REAL, offsetof(eg_channel_event, duration)},
-                                    {0}};
+                                    {}};
     Tcl_Obj *list = eg_tcl_list();
     for (size_t i = 0; i < events->len; i++)
         eg_tcl_append(list, eg_tcl_report(fields, &g_array_index(events, eg_channel_event, i)));
@@ -42,20 +42,20 @@ typedef struct {
     {"noise", EG_TEXT, offsetof(report, noise), .doc = "the file that was drawn; empty if no noise was added"}, \
     {"snr", EG_VALUE, offsetof(report, snr), .doc = "the dB that were drawn for it; empty likewise"}
 /* clang-format on */
-static const eg_opt samples_fields[] = {SECONDS, EVENTS, DRAWN, {0}};
-static const eg_opt file_fields[] = {SECONDS, CLIPPED, EVENTS, DRAWN, {0}};
+static const eg_opt samples_fields[] = {SECONDS, EVENTS, DRAWN, {}};
+static const eg_opt file_fields[] = {SECONDS, CLIPPED, EVENTS, DRAWN, {}};
 static const eg_opt corpus_fields[] = {
     {"utteranceN", EG_SIZE, offsetof(report, utterances), .doc = "utterances written"},
     SECONDS,
     CLIPPED,
     {"skipped", EG_VALUE, offsetof(report, skipped), .doc = "a dict from each unusable utterance's id to the reason"},
     {"events", EG_VALUE, offsetof(report, events), .doc = "with -events: a dict by id of what apply calls events"},
-    {0}};
+    {}};
 
 static bool return_transmission(eg_call *c, const eg_transmission *sent, size_t clipped) {
     return eg_return_report(c, &(report){(double)sent->samples->rows / sent->rate, events_value(sent->events), clipped,
                                          .speed = sent->speed, .noise = sent->noise ? sent->noise : "",
-                                         .snr = sent->noise ? Tcl_NewDoubleObj(sent->snr) : NULL});
+                                         .snr = sent->noise ? Tcl_NewDoubleObj(sent->snr) : nullptr});
 }
 
 typedef struct {
@@ -114,39 +114,40 @@ static bool send_corpus(eg_call *c) {
 }
 
 static const eg_opt apply_spec[] = {
-    {"-id", EG_TEXT, offsetof(call_opts, id), .doc = "the utterance's, which seeds the random numbers"}, {0}};
+    {"-id", EG_TEXT, offsetof(call_opts, id), .doc = "the utterance's, which seeds the random numbers"}, {}};
 static const eg_opt file_spec[] = {
     {"-id", EG_TEXT, offsetof(call_opts, id), .doc = "seeds the random numbers; without it, the input's bare name"},
     {"-channel", EG_INT, offsetof(call_opts, channel), -1, 1023, "of the input, from 0; -1 is the mean of all"},
-    {0}};
+    {}};
 static const eg_opt corpus_spec[] = {
-    {"-events", EG_BOOL, offsetof(call_opts, events), .doc = "report where packets were lost, late or gated"}, {0}};
+    {"-events", EG_BOOL, offsetof(call_opts, events), .doc = "report where packets were lost, late or gated"}, {}};
 
 static const eg_method methods[] = {
     {"apply",
      apply,
      "Send a FeatureSet's samples through the channel.",
      {{"features", EG_OBJECT, "FeatureSet", "which holds the source and gets the result"},
-      {"feature", EG_TEXT, NULL, "the name of the result"},
-      {"source", EG_TEXT, NULL, "the samples"}},
-     {apply_spec, NULL, sizeof(call_opts)},
+      {"feature", EG_TEXT, nullptr, "the name of the result"},
+      {"source", EG_TEXT, nullptr, "the samples"}},
+     {apply_spec, nullptr, sizeof(call_opts)},
      samples_fields,
      "ch apply fs PHONE ADC -id utt1"},
     {"file",
      send_file,
      "Send an audio file through the channel.",
-     {{"input", EG_FILE, NULL, "any audio file"}, {"output", EG_FILE, NULL, "gets 16-bit samples at the input's rate"}},
-     {file_spec, NULL, sizeof(call_opts)},
+     {{"input", EG_FILE, nullptr, "any audio file"},
+      {"output", EG_FILE, nullptr, "gets 16-bit samples at the input's rate"}},
+     {file_spec, nullptr, sizeof(call_opts)},
      file_fields,
      "ch file hello.wav phone.wav"},
     {"corpus",
      send_corpus,
      "Send a corpus through the channel in parallel, and write it with its transcripts, speakers and attributes.",
-     {{"corpus", EG_OBJECT, "Corpus", "the utterances"}, {"folder", EG_FILE, NULL, "new or empty"}},
-     {corpus_spec, NULL, sizeof(call_opts)},
+     {{"corpus", EG_OBJECT, "Corpus", "the utterances"}, {"folder", EG_FILE, nullptr, "new or empty"}},
+     {corpus_spec, nullptr, sizeof(call_opts)},
      corpus_fields,
      "ch corpus clean phone/; Corpus phone phone/"},
-    {0}};
+    {}};
 
 static void get_settings(const eg_target *self, void *settings) {
     *(eg_channel *)settings = *(const eg_channel *)self->object;

@@ -13,17 +13,17 @@ static const eg_method methods[] = {
     {"add",
      eg_bind_add,
      "Add a codebook, with means 0 and variances 1.",
-     {{"name", EG_TEXT, NULL, "any name"},
-      {"feature", EG_TEXT, NULL, "what it models"},
-      {"refN", EG_TEXT, NULL, "how many Gaussians it has"},
-      {"dimN", EG_TEXT, NULL, "the feature's dimension"},
-      {"type", EG_TEXT, NULL, "DIAGONAL", EG_OPTIONAL}},
+     {{"name", EG_TEXT, nullptr, "any name"},
+      {"feature", EG_TEXT, nullptr, "what it models"},
+      {"refN", EG_TEXT, nullptr, "how many Gaussians it has"},
+      {"dimN", EG_TEXT, nullptr, "the feature's dimension"},
+      {"type", EG_TEXT, nullptr, "DIAGONAL", EG_OPTIONAL}},
      .example = "cbs add AH-m FEAT 1 39",
      .data = &eg_codebook_records},
     EG_FILE_METHODS(&eg_codebook_records),
     {"save", save, "Save the means and variances.", EG_FILE_ARG("any name")},
     {"load", load, "Load the means and variances of all its codebooks.", EG_FILE_ARG("from save")},
-    {0}};
+    {}};
 
 typedef struct {
     size_t gaussians, classes;
@@ -38,7 +38,7 @@ static void get_sizes(const eg_target *self, void *settings) {
 
 static const eg_opt size_rows[] = {EG_SHOWN("-gaussianN", EG_SIZE, sizes, gaussians, "Gaussians in all codebooks"),
                                    EG_SHOWN("-classN", EG_SIZE, sizes, classes, "semi-tied classes"),
-                                   {0}};
+                                   {}};
 
 static const eg_symbols *codebook_names(const void *self) { return ((const eg_codebook_set *)self)->names; }
 
@@ -52,7 +52,7 @@ const eg_type eg_codebook_set_type = {
     .settings = {size_rows, sizeof(sizes), get_sizes},
     .parts = (const eg_part[]){{"features", "FeatureSet", "where the codebooks' features are computed",
                                 .offset = offsetof(eg_codebook_set, features)},
-                               {0}},
+                               {}},
     .item_type = "Codebook",
     .item_names = codebook_names};
 
@@ -79,7 +79,7 @@ static bool put_variances(const eg_target *self, void *variances, GError **err) 
 
 static bool set_gaussians(eg_call *c, const eg_matrix *means, const eg_matrix *variances) {
     eg_auto eg_matrix *own_means = copy_of(means, c->err);
-    eg_auto eg_matrix *own_variances = own_means ? copy_of(variances, c->err) : NULL;
+    eg_auto eg_matrix *own_variances = own_means ? copy_of(variances, c->err) : nullptr;
     return own_variances && eg_codebook_set_gaussians(c->self, c->item, own_means, own_variances, c->err);
 }
 
@@ -101,7 +101,7 @@ static const eg_method codebook_methods[] = {
      codebook_assign,
      "Copy another codebook's Gaussians.",
      {{"codebook", EG_OBJECT, "Codebook", "of the same dimension"}}},
-    {0}};
+    {}};
 
 typedef struct {
     const char *name, *feature;
@@ -123,19 +123,19 @@ static const eg_opt codebook_rows[] = {
     EG_SHOWN("-refN", EG_SIZE, codebook_settings, gaussians, "its Gaussians"),
     EG_SHOWN("-dimN", EG_SIZE, codebook_settings, dim, "their dimension"),
     EG_SHOWN("-classX", EG_INT, codebook_settings, tied_class, "its semi-tied class, or -1"),
-    {0}};
+    {}};
 
-static void *get_transform(const eg_target *self, G_GNUC_UNUSED GError **err) {
+static void *get_transform(const eg_target *self, [[maybe_unused]] GError **err) {
     const eg_codebook_set *set = self->object;
     const int32_t tied = eg_codebook_at(set, self->item)->tied_class;
-    return tied < 0 ? NULL : eg_ref(g_array_index(set->tied_classes, eg_tied_class, tied).transform);
+    return tied < 0 ? nullptr : eg_ref(g_array_index(set->tied_classes, eg_tied_class, tied).transform);
 }
 
 static const eg_part codebook_parts[] = {
     {"means", "FMatrix", "a row for each Gaussian", get_means, .put = put_means},
     {"variances", "FMatrix", "a row for each Gaussian", get_variances, .put = put_variances},
     {"transform", "FMatrix", "the matrix of its semi-tied class, if it has one", get_transform, .read_only = true},
-    {0}};
+    {}};
 
 const eg_type eg_codebook_type = {"Codebook", "One codebook of a CodebookSet.", .methods = {codebook_methods},
                                   .settings = {codebook_rows, sizeof(codebook_settings), get_codebook},

@@ -43,7 +43,7 @@ static const eg_opt create_spec[] = {
     {"-allowCommands", EG_BOOL, offsetof(create_opts, corpus.allow_commands), 0, 0,
      "run the commands in wav.scp, which can do whatever you can"},
     {"-encoding", EG_TEXT, offsetof(create_opts, corpus.encoding), 0, 0, "of files with no byte-order mark, as latin1"},
-    {0}};
+    {}};
 
 enum { ID, AUDIO, SPEAKER, WORDS, START, END, CHANNEL, KEY_COUNT };
 static const eg_arg key_arg = {"a key", EG_CHOICE, "id|audio|speaker|words|start|end|channel"};
@@ -56,12 +56,12 @@ static const eg_arg value_args[KEY_COUNT] = {{"id", EG_TEXT},
                                              {"channel", EG_INT, .lowest = -1, .highest = 1023}};
 
 static bool add_from_dict(eg_call *c, eg_corpus *corpus, Tcl_Obj *dict, const eg_corpus_opts *opts) {
-    Tcl_Obj **words = NULL;
+    Tcl_Obj **words = nullptr;
     size_t count = 0;
     if (!eg_tcl_elements(dict, "it", &words, &count, c->err)) return false;
     eg_value v[KEY_COUNT] = {[SPEAKER].text = opts->speaker, [END].real = -1, [CHANNEL].integer = opts->channel};
     for (size_t i = 0; count % 2 == 0 && i < count; i += 2) {
-        eg_value key = {0};
+        eg_value key = {};
         if (!eg_call_convert(c, &key_arg, words[i], &key) ||
             !eg_call_convert(c, &value_args[key.integer], words[i + 1], &v[key.integer]))
             return false;
@@ -76,22 +76,23 @@ static bool add_from_dict(eg_call *c, eg_corpus *corpus, Tcl_Obj *dict, const eg
 }
 
 static eg_corpus *from_dicts(eg_call *c, Tcl_Obj *list, const eg_corpus_opts *opts) {
-    Tcl_Obj **dicts = NULL;
+    Tcl_Obj **dicts = nullptr;
     size_t count = 0;
-    if (list && !eg_tcl_elements(list, "-utterances", &dicts, &count, c->err)) return NULL;
+    if (list && !eg_tcl_elements(list, "-utterances", &dicts, &count, c->err)) return nullptr;
     eg_auto eg_corpus *corpus = eg_corpus_new(count, c->err);
     for (size_t i = 0; corpus && i < count; i++)
-        if (!add_from_dict(c, corpus, dicts[i], opts)) return (void)eg_fail_within(c->err, "utterance %zu: ", i), NULL;
+        if (!add_from_dict(c, corpus, dicts[i], opts))
+            return (void)eg_fail_within(c->err, "utterance %zu: ", i), nullptr;
     return eg_ref(corpus);
 }
 
-/* A flag for each of `names`, set for those in `wanted`; for all, if that is NULL. */
+/* A flag for each of `names`, set for those in `wanted`; for all, if that is null. */
 static bool *flags_for(const eg_symbols *names, const char *const *wanted, const char *what, GError **err) {
     g_autofree bool *flags = g_new(bool, eg_symbols_count(names) + 1);
     memset(flags, !wanted, eg_symbols_count(names));
     for (; wanted && *wanted; wanted++) {
         const int32_t number = eg_symbols_need(names, *wanted, what, err);
-        if (number < 0) return NULL;
+        if (number < 0) return nullptr;
         flags[number] = true;
     }
     return g_steal_pointer(&flags);
@@ -100,19 +101,19 @@ static bool *flags_for(const eg_symbols *names, const char *const *wanted, const
 static eg_corpus *subset(const create_opts *opts, GError **err) {
     const eg_corpus *from = opts->from;
     g_autofree bool *chosen = flags_for(from->ids, opts->ids, "utterance", err);
-    g_autofree bool *speakers = chosen ? flags_for(from->speakers, opts->speakers, "speaker", err) : NULL;
-    if (!speakers) return NULL;
+    g_autofree bool *speakers = chosen ? flags_for(from->speakers, opts->speakers, "speaker", err) : nullptr;
+    if (!speakers) return nullptr;
     for (size_t i = 0; i < from->count; i++) chosen[i] &= speakers[from->utterances[i].speaker];
     return eg_corpus_subset(from, chosen);
 }
 
 static bool append_times(eg_call *c, Tcl_Obj *segment, GArray *times) {
-    Tcl_Obj **pair = NULL;
+    Tcl_Obj **pair = nullptr;
     size_t count = 0;
     if (!eg_tcl_elements(segment, "a segment", &pair, &count, c->err)) return false;
     if (count != 2) return eg_fail(c->err, EG_EARG, "a segment is a start and an end in seconds, as {1.5 4}");
     for (size_t i = 0; i < 2; i++) {
-        eg_value time = {0};
+        eg_value time = {};
         if (!eg_call_convert(c, &value_args[START + i], pair[i], &time)) return false;
         g_array_append_val(times, time.real);
     }
@@ -120,25 +121,25 @@ static bool append_times(eg_call *c, Tcl_Obj *segment, GArray *times) {
 }
 
 static eg_corpus *cut(eg_call *c, const eg_corpus *from, Tcl_Obj *dict) {
-    Tcl_Obj **words = NULL, **segments = NULL;
+    Tcl_Obj **words = nullptr, **segments = nullptr;
     size_t count = 0, segment_count = 0;
-    if (!eg_tcl_elements(dict, "-cut", &words, &count, c->err)) return NULL;
+    if (!eg_tcl_elements(dict, "-cut", &words, &count, c->err)) return nullptr;
     if (count % 2) return eg_fail_null(c->err, EG_EARG, "-cut needs a dict of segments by id, as {u1 {{0 2} {3 5}}}");
     g_autoptr(GPtrArray) cuts = eg_corpus_cuts_new(from);
     for (size_t i = 0; i < count; i += 2) {
         g_autofree char *id = eg_tcl_to_utf8(words[i]);
         const int32_t number = eg_symbols_need(from->ids, id, "utterance", c->err);
-        if (number < 0 || !eg_tcl_elements(words[i + 1], "-cut", &segments, &segment_count, c->err)) return NULL;
+        if (number < 0 || !eg_tcl_elements(words[i + 1], "-cut", &segments, &segment_count, c->err)) return nullptr;
         if (!cuts->pdata[number]) cuts->pdata[number] = g_array_new(false, false, sizeof(double));
         for (size_t k = 0; k < segment_count; k++)
-            if (!append_times(c, segments[k], cuts->pdata[number])) return NULL;
+            if (!append_times(c, segments[k], cuts->pdata[number])) return nullptr;
     }
     return eg_corpus_cut(from, cuts, c->err);
 }
 
 /* Objects are not destroyed at exit. Takes over the reference to the folder's name. */
 static void remove_spool(void *folder) {
-    Tcl_Obj *culprit = NULL;
+    Tcl_Obj *culprit = nullptr;
     if (Tcl_FSRemoveDirectory(folder, true, &culprit) != TCL_OK && culprit) Tcl_DecrRefCount(culprit);
     Tcl_DecrRefCount((Tcl_Obj *)folder);
 }
@@ -163,9 +164,9 @@ static bool corpus_create(eg_call *c) {
     if (opts->cut && (!opts->from || opts->ids || opts->speakers))
         return eg_fail(c->err, EG_EUSAGE, "-cut needs -from, and takes all of that corpus");
     eg_corpus_opts given = opts->corpus;
-    if (given.speaker && !*given.speaker) given.speaker = NULL;
-    if (given.tiers && !*given.tiers) given.tiers = NULL;
-    if (given.columns && !*given.columns) given.columns = NULL;
+    if (given.speaker && !*given.speaker) given.speaker = nullptr;
+    if (given.tiers && !*given.tiers) given.tiers = nullptr;
+    if (given.columns && !*given.columns) given.columns = nullptr;
     const eg_corpus *corpus = eg_call_keep(c, c->arg[0].given ? read_path(c, &given)
                                               : opts->audio   ? eg_corpus_from_audio(opts->audio, &given, c->err)
                                               : opts->cut     ? cut(c, opts->from, opts->cut)
@@ -174,7 +175,7 @@ static bool corpus_create(eg_call *c) {
     if (corpus && opts->speaker_pattern && *opts->speaker_pattern)
         corpus = eg_call_keep(c, eg_corpus_name_speakers(corpus, opts->speaker_pattern, c->err));
     if (corpus) c->created = opts->where ? eg_corpus_where(corpus, opts->where, c->err) : eg_ref(corpus);
-    return c->created != NULL;
+    return c->created != nullptr;
 }
 
 static bool corpus_speakers(eg_call *c) { return eg_return(c, eg_tcl_names(((const eg_corpus *)c->self)->speakers)); }
@@ -246,7 +247,7 @@ static bool corpus_rates(eg_call *c) {
         if (!eg_poll(c->run, EG_UNKNOWN_FRACTION, c->err)) return false;
         /* A pipe can be read only once. */
         const bool is_file = !each->problem && g_file_test(each->audio, G_FILE_TEST_IS_REGULAR);
-        eg_auto eg_audio *audio = is_file ? eg_audio_open(each->audio, &eg_audio_defaults, NULL) : NULL;
+        eg_auto eg_audio *audio = is_file ? eg_audio_open(each->audio, &eg_audio_defaults, nullptr) : nullptr;
         if (audio) eg_tcl_put(dict, each->id, Tcl_NewIntObj(eg_audio_file_rate(audio)));
     }
     return true;
@@ -257,7 +258,7 @@ static const eg_method corpus_methods[] = {
     {"ids",
      corpus_ids,
      "The ids of the utterances, in order.",
-     {{"speaker", EG_TEXT, NULL, "only this speaker's", EG_OPTIONAL}}},
+     {{"speaker", EG_TEXT, nullptr, "only this speaker's", EG_OPTIONAL}}},
     {"transcripts", corpus_transcripts, "A dict of the words of each utterance that has a transcript, by id.",
      .example = "dict for {id words} [c transcripts] {puts \"$id: [llength $words] words\"}"},
     {"rates", corpus_rates, "A dict of the sample rate of each utterance whose file can be opened, by id."},
@@ -269,14 +270,14 @@ static const eg_method corpus_methods[] = {
     {"attribute",
      corpus_attribute,
      "A dict of one attribute of each utterance, or else of its speaker, by id.",
-     {{"name", EG_TEXT, NULL, "one of the attributes"}},
+     {{"name", EG_TEXT, nullptr, "one of the attributes"}},
      .example = "dict get [c attribute gender] utt1"},
     {"write",
      corpus_write,
      "Write the usable utterances as a Kaldi-style folder, and return their number.",
-     {{"folder", EG_FILE, NULL, "made if need be; it must not hold a corpus yet"}},
+     {{"folder", EG_FILE, nullptr, "made if need be; it must not hold a corpus yet"}},
      .example = "c write data/held-out"},
-    {0}};
+    {}};
 
 typedef struct {
     size_t utterances, speakers, words, problems;
@@ -295,7 +296,7 @@ static const eg_opt settings_spec[] = {
     {"-speakerN", EG_SIZE, offsetof(corpus_settings, speakers), .doc = "distinct speakers", .read_only = true},
     {"-wordN", EG_SIZE, offsetof(corpus_settings, words), .doc = "words in all transcripts", .read_only = true},
     {"-problemN", EG_SIZE, offsetof(corpus_settings, problems), .doc = "unusable utterances", .read_only = true},
-    {0}};
+    {}};
 
 static const eg_symbols *corpus_names(const void *self) { return ((const eg_corpus *)self)->ids; }
 
@@ -305,15 +306,15 @@ const eg_method eg_corpus_commands[] = {
     {"egret::isCorpus",
      names_corpus,
      "Whether a path is a folder, or is named as a list of utterances is: wav.scp, *.fileids, *.ctl, *.csv or *.tsv.",
-     {{"path", EG_FILE, NULL, "a file or folder"}}},
-    {0}};
+     {{"path", EG_FILE, nullptr, "a file or folder"}}},
+    {}};
 
 const eg_type eg_corpus_type = {
     "Corpus",
     "Utterances with their audio, speakers and transcripts. It never changes once it is made.",
     {.run = corpus_create,
      .doc = "Read a corpus in any layout, or make one from audio files, from dicts or from part of another.",
-     .args = {{"path", EG_FILE, NULL,
+     .args = {{"path", EG_FILE, nullptr,
                "a folder of audio, a Kaldi or LibriSpeech folder, Sphinx fileids, or a CSV or TSV file", EG_OPTIONAL}},
      .opts = {create_spec, &create_defaults, sizeof create_defaults},
      .example = "Corpus c an4/train; Corpus women -from c -where gender=f"},

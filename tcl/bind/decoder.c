@@ -41,7 +41,7 @@ static Tcl_Obj *words_by_id(const eg_transcripts *transcripts) {
     return dict;
 }
 
-/* Takes over `transcripts`, unless it is NULL. */
+/* Takes over `transcripts`, unless it is null. */
 static bool return_transcripts(eg_call *c, eg_transcripts *transcripts) {
     eg_recogniser *self = c->self;
     if (!transcripts) return false;
@@ -51,7 +51,7 @@ static bool return_transcripts(eg_call *c, eg_transcripts *transcripts) {
 }
 
 static const eg_opt decode_spec[] = {
-    {"-scores", EG_OBJECT, 0, 0, 0, "for a Corpus: scores to use in place of the Gaussians'", "StateScores"}, {0}};
+    {"-scores", EG_OBJECT, 0, 0, 0, "for a Corpus: scores to use in place of the Gaussians'", "StateScores"}, {}};
 static const eg_outside_scores *outside_scores(const eg_call *c) { return *(const eg_outside_scores *const *)c->opts; }
 
 static bool decode_corpus(eg_call *c, eg_corpus *corpus) {
@@ -82,7 +82,7 @@ static bool redecode(eg_call *c) {
     eg_recogniser *self = c->self;
     eg_corpus *part = c->arg[0].object;
     g_autofree int32_t *places = eg_recogniser_places(self, part, c->err);
-    eg_auto eg_transcripts *fresh = places ? eg_decode_corpus(self->decoder, part, c->run, c->err) : NULL;
+    eg_auto eg_transcripts *fresh = places ? eg_decode_corpus(self->decoder, part, c->run, c->err) : nullptr;
     if (!fresh) return false;
     for (size_t i = 0; i < part->count; i++) {
         eg_assign(&self->transcripts->hypotheses[places[i]], fresh->hypotheses[i]);
@@ -97,10 +97,10 @@ static bool decode_one(eg_call *c, const eg_matrix *costs) {
     eg_recogniser *self = c->self;
     const eg_system *system = self->decoder->system;
     if (outside_scores(c)) return eg_fail(c->err, EG_EUSAGE, "-scores are found by id, so they need a whole Corpus");
-    g_autoptr(GPtrArray) features = costs ? NULL : eg_codebook_features(eg_system_codebooks(system), c->err);
+    g_autoptr(GPtrArray) features = costs ? nullptr : eg_codebook_features(eg_system_codebooks(system), c->err);
     eg_hypothesis *hypothesis = costs      ? eg_decode_costs(self->decoder, costs, c->run, c->err)
                                 : features ? eg_decode_features(self->decoder, eg_matrices(features), c->run, c->err)
-                                           : NULL;
+                                           : nullptr;
     if (!hypothesis) return false;
     hypothesis->shift = eg_system_shift(system);
     forget_results(self);
@@ -112,7 +112,7 @@ static bool decode_one(eg_call *c, const eg_matrix *costs) {
 
 bool eg_take_speech(eg_call *c, const eg_system *system, const char *types, eg_value *input) {
     eg_feature_set *features = eg_system_features(system);
-    *input = (eg_value){0};
+    *input = (eg_value){};
     if (!c->arg[0].given) return true;
     eg_value named;
     if (!eg_call_convert(c, &(eg_arg){"input", EG_OBJECT, types}, c->arg[0].value, &named)) {
@@ -144,7 +144,7 @@ const eg_hypothesis *eg_recogniser_hypothesis(const eg_recogniser *self, const e
                                       : "nothing has been decoded yet");
     if (!id->given) return eg_fail_null(err, EG_EUSAGE, "a corpus was decoded; say which utterance");
     const int32_t utterance = eg_symbols_need(self->transcripts->corpus->ids, id->text, "utterance", err);
-    if (utterance < 0) return NULL;
+    if (utterance < 0) return nullptr;
     const eg_hypothesis *hypothesis = self->transcripts->hypotheses[utterance];
     return hypothesis
                ? hypothesis
@@ -203,7 +203,7 @@ static const eg_opt work_fields[] = {
     {"refused", EG_REAL, offsetof(work_report, refused),
      .doc = "phones that look-ahead kept a path from entering, for each frame"},
     {"gaussians", EG_REAL, offsetof(work_report, gaussians), .doc = "Gaussians evaluated, for each frame"},
-    {0}};
+    {}};
 
 static void add_work(work_report *total, const eg_hypothesis *hypothesis) {
     if (!hypothesis) return;
@@ -219,7 +219,7 @@ static void add_work(work_report *total, const eg_hypothesis *hypothesis) {
 
 static bool report(eg_call *c) {
     const eg_recogniser *self = c->self;
-    work_report total = {0};
+    work_report total = {};
     if (self->transcripts && !c->arg[0].given) {
         for (size_t i = 0; i < self->transcripts->corpus->count; i++)
             add_work(&total, self->transcripts->hypotheses[i]);
@@ -250,7 +250,7 @@ static const eg_opt tree_fields[] = {
     {"unpronouncedN", EG_SIZE, offsetof(tree_report, unpronounced),
      .doc = "words of the language model that the dictionary lacks"},
     {"nodeN", EG_SIZE, offsetof(tree_report, nodes), .doc = "nodes of the prefix tree"},
-    {0}};
+    {}};
 
 static bool prepare(eg_call *c) {
     eg_decoder *decoder = ((eg_recogniser *)c->self)->decoder;
@@ -261,7 +261,7 @@ static bool prepare(eg_call *c) {
 
 static const char *const like_default = "<unk>";
 static const eg_opt add_spec[] = {
-    {"-like", EG_TEXT, 0, .doc = "the word of the language model whose probabilities it takes"}, {0}};
+    {"-like", EG_TEXT, 0, .doc = "the word of the language model whose probabilities it takes"}, {}};
 
 static bool add_word(eg_call *c) {
     return eg_decoder_add_word(((eg_recogniser *)c->self)->decoder, c->arg[0].text, *(const char *const *)c->opts,
@@ -272,11 +272,11 @@ static const eg_method methods[] = {
     {"decode",
      decode,
      "Recognise speech, and return the words. For a corpus, whose utterances run in parallel, it is a dict by id.",
-     {{"input", EG_VALUE, NULL,
+     {{"input", EG_VALUE, nullptr,
        "an audio file, a Corpus or one of its utterances, or an FMatrix of costs by frame and distribution; if left "
        "out, the system's current features",
        EG_OPTIONAL}},
-     {decode_spec, NULL, sizeof(void *)},
+     {decode_spec, nullptr, sizeof(void *)},
      .example = "dec decode hello.wav"},
     {"incremental",
      decode_incrementally,
@@ -309,10 +309,10 @@ static const eg_method methods[] = {
     {"addWord",
      add_word,
      "Let a word of the dictionary be recognised, though the language model lacks it.",
-     {{"word", EG_TEXT, NULL, "a word of the dictionary"}},
+     {{"word", EG_TEXT, nullptr, "a word of the dictionary"}},
      {add_spec, &like_default, sizeof like_default},
      .example = "sys.dictionary add egret {IY G R AH T}; dec addWord egret -like bird"},
-    {0}};
+    {}};
 
 static void get_settings(const eg_target *self, void *settings) {
     *(eg_decoder_opts *)settings = ((const eg_recogniser *)self->object)->decoder->opts;
@@ -322,7 +322,7 @@ static bool set_settings(const eg_target *self, const void *settings, GError **e
     return eg_decoder_configure(((eg_recogniser *)self->object)->decoder, settings, err);
 }
 
-static void *get_system(const eg_target *self, G_GNUC_UNUSED GError **err) {
+static void *get_system(const eg_target *self, [[maybe_unused]] GError **err) {
     return eg_ref(((const eg_recogniser *)self->object)->decoder->system);
 }
 
@@ -336,10 +336,10 @@ static void *get_path(const eg_target *target, GError **err) {
                             "the features have changed since the utterance was decoded; decode it again");
     g_autofree const char **words = eg_hypothesis_words(self->hypothesis);
     eg_auto eg_hmm_table *table = eg_hmm_table_new(system, err);
-    eg_auto eg_graph *graph = table ? eg_graph_new(table, words, &(eg_graph_opts)EG_GRAPH_DEFAULTS, err) : NULL;
+    eg_auto eg_graph *graph = table ? eg_graph_new(table, words, &(eg_graph_opts)EG_GRAPH_DEFAULTS, err) : nullptr;
     eg_auto eg_path *path = eg_path_new();
     if (graph &&
-        eg_path_align(path, graph, &(eg_path_opts){EG_ALIGNMENT_BEAM, .features = self->features}, false, NULL, err))
+        eg_path_align(path, graph, &(eg_path_opts){EG_ALIGNMENT_BEAM, .features = self->features}, false, nullptr, err))
         self->path = eg_ref(path);
     return eg_ref(self->path);
 }
@@ -347,7 +347,7 @@ static void *get_path(const eg_target *target, GError **err) {
 static const eg_part parts[] = {
     {"system", "System", "the models and the dictionary", get_system},
     {"path", "Path", "the words of the last single utterance, aligned with its features", get_path},
-    {0}};
+    {}};
 
 const eg_type eg_decoder_type = {"Decoder",
                                  "A single-pass beam search over a pronunciation prefix tree. Changes to the system or "

@@ -14,18 +14,17 @@ typedef struct {
     eg_path *path; /* made when it is first asked for */
 } eg_recogniser;
 
-#define EG_RESULT_ARG                                                                                                  \
-    { "id", EG_TEXT, NULL, "an utterance, if a corpus was decoded", EG_OPTIONAL }
+#define EG_RESULT_ARG {"id", EG_TEXT, nullptr, "an utterance, if a corpus was decoded", EG_OPTIONAL}
 const eg_hypothesis *eg_recogniser_hypothesis(const eg_recogniser *self, const eg_value *id, GError **err);
 
 /* Takes the call's first argument, which is optional. An audio file or an Utterance becomes the system's current
  * features, and leaves `input` zero; an object of the other `types` is put there. */
 bool eg_take_speech(eg_call *c, const eg_system *system, const char *types, eg_value *input);
 
-/* A list of the words that are not fillers; empty for NULL. */
+/* A list of the words that are not fillers; empty for null. */
 Tcl_Obj *eg_tcl_spoken_words(const eg_hypothesis *hypothesis);
 
-/* Makes a hypothesis, which may be NULL, the last result, and returns its words. */
+/* Makes a hypothesis, which may be null, the last result, and returns its words. */
 Tcl_Obj *eg_recogniser_keep(eg_recogniser *self, const eg_hypothesis *hypothesis);
 
 /* For g_free: the number in the last decoded corpus of each utterance of `part`, matched by id. */

@@ -81,24 +81,24 @@ static const eg_method methods[] = {
     {"add",
      eg_bind_add,
      "Add a pronunciation. If the word has others, this one becomes its next variant.",
-     {{"word", EG_TEXT, NULL, "its spelling"},
-      {"phones", EG_TEXT, NULL, "a list; a phone with tags is {phone tag...}"},
-      {"probability", EG_TEXT, NULL, "of this variant, from 0 to 1; 1 if left out", EG_OPTIONAL}},
+     {{"word", EG_TEXT, nullptr, "its spelling"},
+      {"phones", EG_TEXT, nullptr, "a list; a phone with tags is {phone tag...}"},
+      {"probability", EG_TEXT, nullptr, "of this variant, from 0 to 1; 1 if left out", EG_OPTIONAL}},
      .example = "words add egret {IY G R AH T}",
      .data = &eg_dictionary_records},
     {"delete",
      delete_word,
      "Remove a word with all its variants, or one variant.",
-     {{"word", EG_TEXT, NULL, "as read, or read(2)"}}},
+     {{"word", EG_TEXT, nullptr, "as read, or read(2)"}}},
     {"lookup",
      look_up,
      "A word's pronunciations, as a dict by variant; empty if it has none.",
-     {{"word", EG_TEXT, NULL, "as in a transcript: case and punctuation do not matter"}},
+     {{"word", EG_TEXT, nullptr, "as in a transcript: case and punctuation do not matter"}},
      .example = "words lookup Read,"},
     {"missing",
      list_missing,
      "A dict of the words that it lacks, with how often each occurs, the commonest first.",
-     {{"words", EG_WORDS, NULL, "a list, as in a transcript: case and punctuation do not matter"}},
+     {{"words", EG_WORDS, nullptr, "a list, as in a transcript: case and punctuation do not matter"}},
      .example = "words missing {Egrets, egrets and herons.}"},
     {"noisePhones", noise_phones,
      "The phones that occur only as the whole of words such as <unk>, [cough], ++UM++ and !SIL."},
@@ -109,7 +109,7 @@ static const eg_method methods[] = {
      EG_FILE_ARG("in the form of CMUdict, Kaldi, HTK or JANUS"),
      {eg_dictionary_spec, &eg_dictionary_defaults, sizeof eg_dictionary_defaults}},
     EG_WRITE_METHOD(&eg_dictionary_records),
-    {0}};
+    {}};
 
 typedef struct {
     size_t words, variants;
@@ -122,12 +122,12 @@ static void get_sizes(const eg_target *self, void *settings) {
 
 static const eg_opt size_rows[] = {EG_SHOWN("-wordN", EG_SIZE, sizes, words, "distinct words"),
                                    EG_SHOWN("-variantN", EG_SIZE, sizes, variants, "their pronunciations"),
-                                   {0}};
+                                   {}};
 
 static const eg_part parts[] = {
     {"phones", "Phones", "what words are made of", .offset = offsetof(eg_dictionary, phones)},
     {"tags", "Tags", "the marks that phones can have", .offset = offsetof(eg_dictionary, tags)},
-    {0}};
+    {}};
 
 static const eg_symbols *variant_names(const void *self) { return ((const eg_dictionary *)self)->names; }
 
@@ -155,17 +155,17 @@ static void get_word(const eg_target *self, void *settings) {
     ((word_settings *)settings)->probability = eg_dictionary_variant(self->object, self->item)->probability;
 }
 
-static bool set_word(const eg_target *self, const void *settings, G_GNUC_UNUSED GError **err) {
+static bool set_word(const eg_target *self, const void *settings, [[maybe_unused]] GError **err) {
     eg_dictionary_variant(self->object, self->item)->probability =
         (float)((const word_settings *)settings)->probability;
     eg_touch(self->object);
     return true;
 }
 
-static const eg_opt word_rows[] = {{"-probability", EG_REAL, 0, 1e-10, 1, "of this way to say the word"}, {0}};
+static const eg_opt word_rows[] = {{"-probability", EG_REAL, 0, 1e-10, 1, "of this way to say the word"}, {}};
 
 static const eg_method word_methods[] = {
-    EG_RECORD_METHOD(&eg_dictionary_records), {"phones", word_phones, "Its phones, without tags."}, {0}};
+    EG_RECORD_METHOD(&eg_dictionary_records), {"phones", word_phones, "Its phones, without tags."}, {}};
 
 const eg_type eg_word_type = {"Word", "One pronunciation in a Dictionary.", .methods = {word_methods},
                               .settings = {word_rows, sizeof(word_settings), get_word, set_word}};

@@ -19,17 +19,18 @@ static bool split(eg_call *c) {
 static eg_scorer *start_scorer(eg_call *c, bool selective) {
     eg_distrib_set *set = c->self;
     const eg_mixtures *mixtures = eg_call_keep(c, eg_mixtures_of(set, c->err));
-    if (!mixtures) return NULL;
+    if (!mixtures) return nullptr;
     g_autofree const eg_matrix **features = g_new(const eg_matrix *, mixtures->feature_count);
     for (size_t i = 0; i < mixtures->feature_count; i++)
-        if (!(features[i] = eg_feature_set_need(set->codebooks->features, mixtures->features[i], c->err))) return NULL;
-    eg_scorer *scorer = eg_call_keep(c, eg_block_scorer_new(mixtures, NULL, EG_DENSE_BLOCK, selective, c->err));
-    return scorer && eg_block_scorer_start(scorer, features, c->err) ? scorer : NULL;
+        if (!(features[i] = eg_feature_set_need(set->codebooks->features, mixtures->features[i], c->err)))
+            return nullptr;
+    eg_scorer *scorer = eg_call_keep(c, eg_block_scorer_new(mixtures, nullptr, EG_DENSE_BLOCK, selective, c->err));
+    return scorer && eg_block_scorer_start(scorer, features, c->err) ? scorer : nullptr;
 }
 
 static bool score_all(eg_call *c) {
     eg_scorer *scorer = start_scorer(c, false);
-    eg_auto eg_matrix *costs = scorer ? eg_scorer_costs(scorer, c->run, c->err) : NULL;
+    eg_auto eg_matrix *costs = scorer ? eg_scorer_costs(scorer, c->run, c->err) : nullptr;
     return costs && eg_matrix_assign(c->arg[0].object, costs, c->err);
 }
 
@@ -37,7 +38,7 @@ static const eg_method methods[] = {
     {"add",
      eg_bind_add,
      "Add a distribution, with equal weights.",
-     {{"name", EG_TEXT, NULL, "any name"}, {"codebook", EG_TEXT, NULL, "the name of its codebook"}},
+     {{"name", EG_TEXT, nullptr, "any name"}, {"codebook", EG_TEXT, nullptr, "the name of its codebook"}},
      .example = "dss add AH-m AH-m",
      .data = &eg_distrib_records},
     EG_FILE_METHODS(&eg_distrib_records),
@@ -46,7 +47,7 @@ static const eg_method methods[] = {
     {"split",
      split,
      "Grow the codebooks by splitting their heaviest Gaussians, and return how many there are then.",
-     {{"gaussianN", EG_SIZE, NULL, "how many are wanted in all; there are fewer if the data cannot support them",
+     {{"gaussianN", EG_SIZE, nullptr, "how many are wanted in all; there are fewer if the data cannot support them",
        .lowest = 1, .highest = 1e8}},
      {eg_split_spec, &eg_split_defaults, sizeof eg_split_defaults},
      .example = "sys.distribs split 2000"},
@@ -55,7 +56,7 @@ static const eg_method methods[] = {
      "Score the current features with every distribution.",
      {{"matrix", EG_OBJECT, "FMatrix", "gets a row for each frame, and a column for each distribution"}},
      .example = "sys.features eval hello.wav; sys.distribs scores [FMatrix m]"},
-    {0}};
+    {}};
 
 static const eg_symbols *distrib_names(const void *self) { return ((const eg_distrib_set *)self)->names; }
 
@@ -66,7 +67,7 @@ const eg_type eg_distrib_set_type = {
     {methods},
     .parts =
         (const eg_part[]){{"codebooks", "CodebookSet", "the Gaussians", .offset = offsetof(eg_distrib_set, codebooks)},
-                          {0}},
+                          {}},
     .item_type = "Distrib",
     .item_names = distrib_names};
 
@@ -81,7 +82,7 @@ static bool put_weights(const eg_target *self, void *copy, GError **err) {
 }
 
 static bool distrib_assign(eg_call *c) {
-    return put_weights(&(eg_target){NULL, c->self, c->item},
+    return put_weights(&(eg_target){nullptr, c->self, c->item},
                        eg_distrib_at(c->arg[0].object, c->arg[0].target.item)->weights, c->err);
 }
 
@@ -101,7 +102,7 @@ static const eg_method distrib_methods[] = {
      "Copy another distribution's weights.",
      {{"distrib", EG_OBJECT, "Distrib", "with equally many"}}},
     {"scores", distrib_scores, "Its cost for each frame of the current features, as a list."},
-    {0}};
+    {}};
 
 typedef struct {
     const char *name, *codebook;
@@ -120,11 +121,11 @@ static const eg_opt distrib_rows[] = {
     EG_SHOWN("-name", EG_TEXT, distrib_settings, name, "its name"),
     EG_SHOWN("-codebook", EG_TEXT, distrib_settings, codebook, "the name of its codebook"),
     EG_SHOWN("-frameN", EG_REAL, distrib_settings, frames, "its occupancy at the last update"),
-    {0}};
+    {}};
 
 const eg_type eg_distrib_type = {
     "Distrib", "One distribution of a DistribSet.", .methods = {distrib_methods},
     .settings = {distrib_rows, sizeof(distrib_settings), get_distrib},
     .parts = (const eg_part[]){{"weights", "FVector", "one for each Gaussian; when set, they are scaled to sum to 1",
                                 get_weights, .put = put_weights},
-                               {0}}};
+                               {}}};

@@ -3,7 +3,7 @@
 #include "tcl/bind/types.h"
 
 typedef struct {
-    eg_dtw *last; /* NULL at first */
+    eg_dtw *last; /* null at first */
 } warper;
 
 static void clear_warper(void *object) { eg_unref(((warper *)object)->last); }
@@ -37,32 +37,32 @@ static bool result(eg_call *c) { return return_result(c, last_of(c->self, c->err
 
 static void *get_distances(const eg_target *self, GError **err) {
     const eg_dtw *dtw = last_of(self->object, err);
-    return dtw ? eg_ref(dtw->distances) : NULL;
+    return dtw ? eg_ref(dtw->distances) : nullptr;
 }
 
 static void *get_costs(const eg_target *self, GError **err) {
     const eg_dtw *dtw = last_of(self->object, err);
-    return dtw ? eg_ref(dtw->costs) : NULL;
+    return dtw ? eg_ref(dtw->costs) : nullptr;
 }
 
 #define ALIGN_METHOD(name, usage)                                                                                      \
-    {                                                                                                                  \
-        (name), align,                                                                                                 \
-            "Align two sequences by dynamic time warping. Returns a dict: cost; mean, that for each distance paid; "   \
-            "and path, a list of pairs of frame numbers.",                                                             \
-            {{"a", EG_OBJECT, "FMatrix", "a row for each frame"}, {"b", EG_OBJECT, "FMatrix", "likewise"}},            \
-            {eg_dtw_spec, NULL, sizeof(eg_dtw_opts)}, .example = (usage)                                               \
-    }
+    {(name),                                                                                                           \
+     align,                                                                                                            \
+     "Align two sequences by dynamic time warping. Returns a dict: cost; mean, that for each distance paid; "          \
+     "and path, a list of pairs of frame numbers.",                                                                    \
+     {{"a", EG_OBJECT, "FMatrix", "a row for each frame"}, {"b", EG_OBJECT, "FMatrix", "likewise"}},                   \
+     {eg_dtw_spec, nullptr, sizeof(eg_dtw_opts)},                                                                      \
+     .example = (usage)}
 
 static const eg_method methods[] = {
-    ALIGN_METHOD("align", "warp align one:CEP.data two:CEP.data"), {"result", result, "What align returned."}, {0}};
+    ALIGN_METHOD("align", "warp align one:CEP.data two:CEP.data"), {"result", result, "What align returned."}, {}};
 
 static const eg_part parts[] = {{"distances", "FMatrix",
                                  "between each frame of a, by row, and each of b; 1e30 outside the band", get_distances,
                                  .read_only = true},
                                 {"costs", "FMatrix", "of the best path to each pair of frames; 1e30 if there is none",
                                  get_costs, .read_only = true},
-                                {0}};
+                                {}};
 
 const eg_type eg_dtw_type = {"DTW",
                              "Dynamic time warping, with its matrices kept for a closer look.",
@@ -70,4 +70,4 @@ const eg_type eg_dtw_type = {"DTW",
                              {methods},
                              .parts = parts};
 
-const eg_method eg_dtw_commands[] = {ALIGN_METHOD("dtw", "dict get [dtw {1 2 3 3} {1 3}] cost"), {0}};
+const eg_method eg_dtw_commands[] = {ALIGN_METHOD("dtw", "dict get [dtw {1 2 3 3} {1 3}] cost"), {}};

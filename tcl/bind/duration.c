@@ -16,5 +16,5 @@ static bool audio_seconds(eg_call *c) {
 const eg_method eg_duration_commands[] = {{"egret::audioSeconds",
                                            audio_seconds,
                                            "The length of an audio file, from its samples and not from its header.",
-                                           {{"path", EG_FILE, NULL, "any audio file"}}},
-                                          {0}};
+                                           {{"path", EG_FILE, nullptr, "any audio file"}}},
+                                          {}};

@@ -3,7 +3,7 @@
 #include "tcl/bind/types.h"
 
 static bool create(eg_call *c) {
-    eg_endpoint_opts *opts = c->created = eg_object_new(sizeof *opts, NULL);
+    eg_endpoint_opts *opts = c->created = eg_object_new(sizeof *opts, nullptr);
     *opts = eg_endpoint_defaults;
     return true;
 }
@@ -20,7 +20,7 @@ static Tcl_Obj *segment_list(const GArray *times) {
 
 static bool in_file(eg_call *c) {
     eg_auto eg_audio *audio = eg_audio_open(c->arg[0].text, c->opts, c->err);
-    g_autoptr(GArray) times = audio ? eg_audio_segments(audio, c->self, c->run, c->err) : NULL;
+    g_autoptr(GArray) times = audio ? eg_audio_segments(audio, c->self, c->run, c->err) : nullptr;
     return times && eg_return(c, segment_list(times));
 }
 
@@ -35,13 +35,13 @@ static bool in_corpus(eg_call *c) {
 }
 
 static const eg_opt corpus_spec[] = {
-    {"-longerThan", EG_REAL, 0, 0, 1e9, "leave out utterances of at most this many seconds"}, {0}};
+    {"-longerThan", EG_REAL, 0, 0, 1e9, "leave out utterances of at most this many seconds"}, {}};
 
 static const eg_method methods[] = {
     {"file",
      in_file,
      "The segments of speech in an audio file: a list of {start end}, in seconds from the first sample read.",
-     {{"file", EG_FILE, NULL, "any audio file"}},
+     {{"file", EG_FILE, nullptr, "any audio file"}},
      {eg_audio_spec, &eg_audio_defaults, sizeof eg_audio_defaults},
      .example = "ends file talk.wav"},
     {"corpus",
@@ -49,15 +49,15 @@ static const eg_method methods[] = {
      "A dict of such lists by id, in seconds from the start of each utterance. Those that cannot be read, or come from "
      "pipes, are left out.",
      {{"corpus", EG_OBJECT, "Corpus", "whose utterances run in parallel"}},
-     {corpus_spec, NULL, sizeof(double)},
+     {corpus_spec, nullptr, sizeof(double)},
      .example = "Corpus parts -from talks -cut [ends corpus talks]"},
-    {0}};
+    {}};
 
 static void get_settings(const eg_target *self, void *settings) {
     *(eg_endpoint_opts *)settings = *(const eg_endpoint_opts *)self->object;
 }
 
-static bool set_settings(const eg_target *self, const void *settings, G_GNUC_UNUSED GError **err) {
+static bool set_settings(const eg_target *self, const void *settings, [[maybe_unused]] GError **err) {
     *(eg_endpoint_opts *)self->object = *(const eg_endpoint_opts *)settings;
     eg_touch(self->object);
     return true;

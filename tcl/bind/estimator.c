@@ -36,7 +36,7 @@ bool eg_estimator_accu(eg_call *c, const eg_tally_shape *shape, const eg_pass *h
 }
 
 bool eg_estimator_empty(eg_call *c) {
-    eg_assign(&((eg_estimator *)c->self)->tally, NULL);
+    eg_assign(&((eg_estimator *)c->self)->tally, nullptr);
     return true;
 }
 
@@ -45,20 +45,20 @@ bool eg_estimator_add(eg_call *c) {
     const eg_estimator *other = c->arg[0].object;
     if (!other->tally) return true;
     eg_tally_shape shape;
-    eg_auto eg_tally *sum = self->describe(self, &shape, c->err) ? eg_tally_new(&shape, c->err) : NULL;
+    eg_auto eg_tally *sum = self->describe(self, &shape, c->err) ? eg_tally_new(&shape, c->err) : nullptr;
     return sum && eg_tally_merge(sum, other->tally, c->err) && absorb(self, sum, c->err);
 }
 
 bool eg_estimator_save(eg_call *c) {
     const eg_tally *tally = ((const eg_estimator *)c->self)->tally;
-    return tally ? eg_tally_save(tally, c->arg[0].text, c->err) : eg_tally_check(NULL, NULL, c->err);
+    return tally ? eg_tally_save(tally, c->arg[0].text, c->err) : eg_tally_check(nullptr, nullptr, c->err);
 }
 
 bool eg_estimator_load(eg_call *c) {
     eg_estimator *self = c->self;
     eg_tally_shape shape;
     eg_auto eg_tally *loaded =
-        self->describe(self, &shape, c->err) ? eg_tally_load(&shape, c->arg[0].text, c->err) : NULL;
+        self->describe(self, &shape, c->err) ? eg_tally_load(&shape, c->arg[0].text, c->err) : nullptr;
     if (loaded) eg_assign(&self->tally, loaded);
-    return loaded != NULL;
+    return loaded != nullptr;
 }

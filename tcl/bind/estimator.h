@@ -9,8 +9,8 @@ typedef struct eg_estimator eg_estimator;
 
 struct eg_estimator {
     eg_system *system;
-    char *feature;   /* may be NULL */
-    eg_tally *tally; /* NULL while empty */
+    char *feature;   /* may be null */
+    eg_tally *tally; /* null while empty */
     /* The shape that its sums would have if they were made now. */
     bool (*describe)(const eg_estimator *self, eg_tally_shape *shape, GError **err);
 };
@@ -28,10 +28,8 @@ typedef struct {
      0,                                                                                                                \
      1,                                                                                                                \
      "the weight of frames of pauses, fillers and unknown words"},                                                     \
-    {                                                                                                                  \
-        "-fraction", EG_REAL, offsetof(eg_accu_opts, fraction), 1e-6, 1,                                               \
-            "use only this share of the labels' utterances, evenly spread"                                             \
-    }
+        {"-fraction", EG_REAL, offsetof(eg_accu_opts, fraction),                                                       \
+         1e-6,        1,       "use only this share of the labels' utterances, evenly spread"}
 
 /* The pass that the argument and options of accu ask for. */
 eg_pass eg_accu_pass(const eg_call *c, const eg_system *system);
@@ -52,5 +50,4 @@ bool eg_estimator_load(eg_call *c);
             EG_FILE_ARG("from save, for the same models")                                                              \
     }
 
-#define EG_ESTIMATOR_SYSTEM                                                                                            \
-    { "system", "System", "what it is for", .offset = offsetof(eg_estimator, system) }
+#define EG_ESTIMATOR_SYSTEM {"system", "System", "what it is for", .offset = offsetof(eg_estimator, system)}

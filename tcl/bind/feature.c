@@ -22,12 +22,12 @@ static const eg_opt settings_spec[] = {
     {"-coeffN", EG_SIZE, FIELD(coeffs), .doc = "how many numbers in each"},
     {"-rate", EG_REAL, FIELD(rate), .doc = "the audio's sample rate, in Hz"},
     {"-shift", EG_REAL, FIELD(shift), .doc = "seconds between frames"},
-    {0}};
+    {}};
 
 static void get_settings(const eg_target *self, void *settings) {
     const eg_feature_set *set = self->object;
     const eg_feature *feature = &g_array_index(set->features, eg_feature, self->item);
-    const eg_matrix data = feature->data ? *feature->data : (eg_matrix){0};
+    const eg_matrix data = feature->data ? *feature->data : (eg_matrix){};
     *(feature_settings *)settings = (feature_settings){eg_symbols_name(set->names, self->item),
                                                        feature->form.kind,
                                                        data.rows,
@@ -38,10 +38,10 @@ static void get_settings(const eg_target *self, void *settings) {
 
 static void *get_data(const eg_target *owner, GError **err) {
     const eg_feature *feature = feature_of(owner->object, owner->item, err);
-    return feature ? eg_ref(feature->data) : NULL;
+    return feature ? eg_ref(feature->data) : nullptr;
 }
 
-static const eg_part feature_parts[] = {{"data", "FMatrix", "a row for each frame or sample", get_data}, {0}};
+static const eg_part feature_parts[] = {{"data", "FMatrix", "a row for each frame or sample", get_data}, {}};
 
 const eg_type eg_feature_type = {"Feature", "One signal in a FeatureSet: samples, spectra, or frames of coefficients.",
                                  .settings = {settings_spec, sizeof(feature_settings), get_settings},

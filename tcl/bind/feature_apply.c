@@ -21,14 +21,14 @@ static void check_watch(void *context, Tcl_Interp *interp) {
 }
 
 void eg_watch_interp(Tcl_Interp *interp, eg_watch *watch) {
-    Tcl_LimitAddHandler(interp, TCL_LIMIT_TIME, check_watch, watch, NULL);
+    Tcl_LimitAddHandler(interp, TCL_LIMIT_TIME, check_watch, watch, nullptr);
     postpone_limit(interp);
     Tcl_LimitTypeSet(interp, TCL_LIMIT_TIME);
 }
 
 /* The step remembers the shell's thread: any other has no further use for Tcl after a run. */
-static bool prepare_apply(eg_step *step, G_GNUC_UNUSED GError **err) {
-    Tcl_ThreadId *home = step->tables = eg_object_new(sizeof *home, NULL);
+static bool prepare_apply(eg_step *step, [[maybe_unused]] GError **err) {
+    Tcl_ThreadId *home = step->tables = eg_object_new(sizeof *home, nullptr);
     *home = Tcl_GetCurrentThread();
     if (step->params.count > 0 && (size_t)step->params.count != step->out.cols) {
         step->out.cols = (size_t)step->params.count;
@@ -55,7 +55,7 @@ static eg_matrix *call_function(Tcl_Interp *interp, const eg_step *step, const e
         return eg_fail_null(err, EG_EARG, "%.500s", message);
     }
     eg_auto eg_matrix *out = eg_fmatrix_type.from_value(Tcl_GetObjResult(interp), err);
-    if (!out) return (void)eg_fail_within(err, "its result is not a list of frames: "), NULL;
+    if (!out) return (void)eg_fail_within(err, "its result is not a list of frames: "), nullptr;
     if (out->rows == 0) return eg_fail_null(err, EG_EDATA, "it returned no frames");
     if (out->cols != step->out.cols)
         return eg_fail_null(err, EG_ESHAPE, "its frames have %zu coefficients, not %zu; say so with -coeffN %zu",
@@ -77,15 +77,15 @@ static eg_matrix *run_apply(const eg_step *step, const eg_matrix *in, const eg_r
     if (Tcl_GetCurrentThread() != *(const Tcl_ThreadId *)step->tables) Tcl_FinalizeThread();
     if (!watch.error) return g_steal_pointer(&out);
     g_clear_error(err);
-    return g_propagate_error(err, watch.error), NULL;
+    return g_propagate_error(err, watch.error), nullptr;
 }
 
 static const eg_opt apply_args[] = {
     {"function", EG_TEXT, offsetof(eg_step_params, text),
      .doc = "as for Tcl's apply: it takes a list of frames, each a list of numbers, and returns another"},
-    {0}};
+    {}};
 static const eg_opt apply_opts[] = {
-    {"-coeffN", EG_INT, offsetof(eg_step_params, count), 0, 1e5, "the width of its frames; 0 is the source's"}, {0}};
+    {"-coeffN", EG_INT, offsetof(eg_step_params, count), 0, 1e5, "the width of its frames; 0 is the source's"}, {}};
 
 const eg_step_type eg_apply_step = {
     "apply",

@@ -55,7 +55,7 @@ static bool record_call(recorder *r, int count, Tcl_Obj *const *words) {
 }
 
 /* No command can catch an error, so the first one in the caller's GError ends the script. */
-static int fes_command(void *context, G_GNUC_UNUSED Tcl_Interp *interp, int count, Tcl_Obj *const *words) {
+static int fes_command(void *context, [[maybe_unused]] Tcl_Interp *interp, int count, Tcl_Obj *const *words) {
     return record_call(context, count, words) ? TCL_OK : TCL_ERROR;
 }
 
@@ -71,8 +71,8 @@ static bool check_words(int count, Tcl_Obj *const *words, GError **err) {
     return true;
 }
 
-static int check_command(void *context, G_GNUC_UNUSED Tcl_Interp *interp, G_GNUC_UNUSED int level,
-                         G_GNUC_UNUSED const char *text, Tcl_Command command, int count, Tcl_Obj *const *words) {
+static int check_command(void *context, [[maybe_unused]] Tcl_Interp *interp, [[maybe_unused]] int level,
+                         [[maybe_unused]] const char *text, Tcl_Command command, int count, Tcl_Obj *const *words) {
     recorder *r = context;
     Tcl_CmdInfo info;
     const bool is_step = Tcl_GetCommandInfoFromToken(command, &info) && info.objProc == fes_command;
@@ -97,12 +97,12 @@ static Tcl_Interp *new_safe_interp(recorder *r) {
     Tcl_MakeSafe(interp);
     Tcl_EvalEx(interp, prelude, -1, 0);
     g_auto(GStrv) commands = g_strsplit(Tcl_GetStringResult(interp), " ", 0);
-    g_autoptr(GRegex) allowed = g_regex_new(ALLOWED, 0, 0, NULL);
+    g_autoptr(GRegex) allowed = g_regex_new(ALLOWED, 0, 0, nullptr);
     for (char **name = commands; *name; name++)
-        if (!g_regex_match(allowed, *name, 0, NULL)) Tcl_DeleteCommand(interp, *name);
+        if (!g_regex_match(allowed, *name, 0, nullptr)) Tcl_DeleteCommand(interp, *name);
     Tcl_EvalEx(interp, lappend, -1, 0);
-    Tcl_CreateObjCommand(interp, "fes", fes_command, r, NULL);
-    Tcl_CreateObjTrace(interp, 0, 0, check_command, r, NULL);
+    Tcl_CreateObjCommand(interp, "fes", fes_command, r, nullptr);
+    Tcl_CreateObjTrace(interp, 0, 0, check_command, r, nullptr);
     Tcl_SetRecursionLimit(interp, DEEPEST);
     return interp;
 }
@@ -144,20 +144,20 @@ eg_pipeline *eg_record_description(eg_call *c, const char *script, const char *o
     g_string_replace(plain, "\r", "\n", 0);
     g_string_replace(plain, "\u00a0", " ", 0);
     eg_auto eg_pipeline *pipeline = eg_pipeline_new(plain->str, trust);
-    return run_script(&(recorder){c, pipeline, matrices}, origin, pairs) ? g_steal_pointer(&pipeline) : NULL;
+    return run_script(&(recorder){c, pipeline, matrices}, origin, pairs) ? g_steal_pointer(&pipeline) : nullptr;
 }
 
 bool eg_feature_set_read(eg_call *c, eg_feature_set *set, const char *path, bool trust) {
-    eg_auto eg_text *text = eg_text_open(path, NULL, c->err);
+    eg_auto eg_text *text = eg_text_open(path, nullptr, c->err);
     eg_auto eg_pipeline *pipeline =
-        text ? eg_record_description(c, text->contents, path, trust, NULL, set->matrices) : NULL;
+        text ? eg_record_description(c, text->contents, path, trust, nullptr, set->matrices) : nullptr;
     if (pipeline) eg_feature_set_describe(set, pipeline);
-    return pipeline != NULL;
+    return pipeline != nullptr;
 }
 
 eg_feature_set *eg_feature_set_load(eg_call *c, const char *folder, bool trust) {
     eg_auto eg_feature_set *set = eg_feature_set_new();
-    g_autofree char *path = g_build_filename(folder, "features.tcl", NULL);
-    if (!eg_feature_set_load_matrices(set, folder, c->err) || !eg_feature_set_read(c, set, path, trust)) return NULL;
+    g_autofree char *path = g_build_filename(folder, "features.tcl", nullptr);
+    if (!eg_feature_set_load_matrices(set, folder, c->err) || !eg_feature_set_read(c, set, path, trust)) return nullptr;
     return g_steal_pointer(&set);
 }

@@ -4,8 +4,8 @@
 #include "core/feat/feature_set.h"
 #include "tcl/bind/types.h"
 
-/* Runs `script` once, in a safe interpreter. `pairs` holds keys and values for $arg in turn, and ends in NULL. If it is
- * NULL itself, a script that needs other keys than the usual ones gives a pipeline with a problem that says so.
+/* Runs `script` once, in a safe interpreter. `pairs` holds keys and values for $arg in turn, and ends in null. If it is
+ * null itself, a script that needs other keys than the usual ones gives a pipeline with a problem that says so.
  * `origin` names the script in errors. */
 eg_pipeline *eg_record_description(eg_call *c, const char *script, const char *origin, bool trust,
                                    const char *const *pairs, eg_named_matrices *matrices);

@@ -23,18 +23,18 @@ static bool eval_utterance(eg_call *c, const eg_target *utterance) {
 static bool split_pairs(char *list, GPtrArray *pairs) {
     g_autoptr(GPtrArray) elements = g_ptr_array_new();
     g_autoptr(GPtrArray) pair = g_ptr_array_new();
-    if (list[strspn(list, " \t\n")] != '{' || !eg_list_split(list, elements, NULL)) return false;
+    if (list[strspn(list, " \t\n")] != '{' || !eg_list_split(list, elements, nullptr)) return false;
     for (size_t i = 0; i < elements->len; i++) {
-        if (!eg_list_split(elements->pdata[i], pair, NULL) || pair->len != 2) return false;
-        g_ptr_array_extend(pairs, pair, NULL, NULL);
+        if (!eg_list_split(elements->pdata[i], pair, nullptr) || pair->len != 2) return false;
+        g_ptr_array_extend(pairs, pair, nullptr, nullptr);
     }
-    g_ptr_array_add(pairs, NULL);
+    g_ptr_array_add(pairs, nullptr);
     return true;
 }
 
 static bool eval_pairs(eg_call *c, const char *const *pairs) {
     static const eg_arg keys[] = {{"ADC", EG_FILE}, {"FROM", EG_TIME}, {"TO", EG_TIME}};
-    eg_value values[] = {{.text = NULL}, {.time = {0}}, {.time = {-1}}};
+    eg_value values[] = {{.text = nullptr}, {.time = {}}, {.time = {-1}}};
     bool has_others = false;
     for (const char *const *pair = pairs; *pair; pair += 2) {
         size_t k = 0;
@@ -56,13 +56,13 @@ static bool eval_pairs(eg_call *c, const char *const *pairs) {
 static bool is_in_corpus(eg_call *c, const char *word) {
     const char *item = strstr(word, ".item(");
     g_autofree char *head = g_strndup(word, MIN(strcspn(word, ":"), item ? (size_t)(item - word) : SIZE_MAX));
-    const bool found = eg_call_convert_text(c, &(eg_arg){"input", EG_OBJECT, "Corpus"}, head, &(eg_value){0});
+    const bool found = eg_call_convert_text(c, &(eg_arg){"input", EG_OBJECT, "Corpus"}, head, &(eg_value){});
     g_clear_error(c->err);
     return found && word[strlen(head)];
 }
 
 static bool eval_input(eg_call *c, const char *input) {
-    eg_value value = {0};
+    eg_value value = {};
     if (is_in_corpus(c, input))
         return eg_call_convert_text(c, &(eg_arg){"input", EG_OBJECT, "Utterance"}, input, &value) &&
                eval_utterance(c, &value.target);
@@ -82,14 +82,14 @@ typedef struct {
 #define SECONDS {"seconds", EG_REAL, offsetof(report, seconds), .doc = "of audio"}
 #define WARNINGS {"warnings", EG_VALUE, offsetof(report, warnings), .doc = "a list of what a user should hear once"}
 /* clang-format on */
-static const eg_opt eval_fields[] = {SECONDS, WARNINGS, {0}};
+static const eg_opt eval_fields[] = {SECONDS, WARNINGS, {}};
 static const eg_opt corpus_fields[] = {
     {"utteranceN", EG_SIZE, offsetof(report, utterances), .doc = "usable utterances"},
     {"frameN", EG_SIZE, offsetof(report, frames), .doc = "their frames"},
     SECONDS,
     {"skipped", EG_VALUE, offsetof(report, skipped), .doc = "a dict from each unusable utterance's id to the reason"},
     WARNINGS,
-    {0}};
+    {}};
 
 static bool set_eval(eg_call *c) {
     const eg_feature_set *set = c->self;
@@ -97,7 +97,7 @@ static bool set_eval(eg_call *c) {
            eg_return_report(c, &(report){set->seconds, warning_list(set, set->warning)});
 }
 
-/* `written` is NULL, or tells how each utterance's export went. */
+/* `written` is null, or tells how each utterance's export went. */
 static bool return_summary(eg_call *c, const eg_corpus_features *features, const eg_exported *written) {
     const eg_corpus *corpus = c->arg[0].object;
     g_autofree char *warning = eg_corpus_features_warning(features);
@@ -117,7 +117,7 @@ static bool return_summary(eg_call *c, const eg_corpus_features *features, const
 
 static bool set_prepare(eg_call *c) {
     eg_auto eg_corpus_features *features = eg_corpus_features_open(c->arg[0].object, c->self, c->run, c->err);
-    return features && return_summary(c, features, NULL);
+    return features && return_summary(c, features, nullptr);
 }
 
 static bool set_export(eg_call *c) {
@@ -134,7 +134,7 @@ const eg_method eg_feature_eval_methods[] = {
     {"eval",
      set_eval,
      "Run the description on one utterance, and make its features the current ones.",
-     {{"input", EG_FILE, NULL,
+     {{"input", EG_FILE, nullptr,
        "an audio file, which has its own means; an Utterance, which has its speaker's means and selects that speaker; "
        "or {{key value}...} "
        "for $arg, with the keys ADC and perhaps FROM and TO"}},
@@ -150,9 +150,9 @@ const eg_method eg_feature_eval_methods[] = {
      set_export,
      "Write one feature of every usable utterance into a folder, with the index feats.scp.",
      {{"corpus", EG_OBJECT, "Corpus", "the utterances"},
-      {"feature", EG_TEXT, NULL, "one in the description"},
-      {"folder", EG_FILE, NULL, "made if it is missing"}},
-     {eg_export_spec, NULL, sizeof(eg_export_opts)},
+      {"feature", EG_TEXT, nullptr, "one in the description"},
+      {"folder", EG_FILE, nullptr, "made if it is missing"}},
+     {eg_export_spec, nullptr, sizeof(eg_export_opts)},
      corpus_fields,
      "fs export corpus CMS feats/ -format ark"},
-    {0}};
+    {}};

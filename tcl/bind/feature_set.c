@@ -10,10 +10,8 @@ typedef struct {
     bool trust;
 } trust_opts;
 static const eg_opt trust_spec[] = {
-    {"-trust", EG_BOOL, offsetof(trust_opts, trust), .doc = "allow steps that run the description's own Tcl code"},
-    {0}};
-#define TRUST                                                                                                          \
-    { trust_spec, NULL, sizeof(trust_opts) }
+    {"-trust", EG_BOOL, offsetof(trust_opts, trust), .doc = "allow steps that run the description's own Tcl code"}, {}};
+#define TRUST {trust_spec, nullptr, sizeof(trust_opts)}
 
 static bool trust_of(const eg_call *c) { return ((const trust_opts *)c->opts)->trust; }
 
@@ -23,9 +21,10 @@ static bool set_create(eg_call *c) { return (c->created = eg_feature_set_new());
 static bool set_description(eg_call *c) {
     eg_feature_set *set = c->self;
     const bool trust = trust_of(c) || set->pipeline->trusted;
-    eg_auto eg_pipeline *pipeline = eg_record_description(c, c->arg[0].text, "description", trust, NULL, set->matrices);
+    eg_auto eg_pipeline *pipeline =
+        eg_record_description(c, c->arg[0].text, "description", trust, nullptr, set->matrices);
     if (pipeline) eg_feature_set_describe(set, pipeline);
-    return pipeline != NULL;
+    return pipeline != nullptr;
 }
 
 static const eg_pipeline *pipeline_of(const eg_call *c) { return ((const eg_feature_set *)c->self)->pipeline; }
@@ -42,7 +41,7 @@ static bool set_write(eg_call *c) {
 static bool set_load(eg_call *c) {
     eg_auto eg_feature_set *loaded = eg_feature_set_load(c, c->arg[0].text, trust_of(c));
     if (loaded) eg_feature_set_assign(c->self, loaded);
-    return loaded != NULL;
+    return loaded != nullptr;
 }
 
 static bool set_save(eg_call *c) {
@@ -76,7 +75,7 @@ static bool set_response(eg_call *c) {
     const eg_pipeline *pipeline = pipeline_of(c);
     const eg_node *node = eg_pipeline_need(pipeline, c->arg[0].text, c->err);
     if (!node) return false;
-    const eg_form *form = node->source_count == 1 ? &pipeline->nodes[*node->sources].form : NULL;
+    const eg_form *form = node->source_count == 1 ? &pipeline->nodes[*node->sources].form : nullptr;
     if (!form || form->kind != EG_SPECTRUM)
         return eg_fail(c->err, EG_ETYPE, "%s is not computed from a spectrum", node->name);
     eg_auto eg_matrix *lines = eg_matrix_new(form->cols, form->cols, c->err);
@@ -84,9 +83,9 @@ static bool set_response(eg_call *c) {
     for (size_t bin = 0; bin < form->cols; bin++) eg_row(lines, bin)[bin] = 1;
     eg_auto eg_feature_set *probe = eg_feature_set_new();
     return eg_feature_set_put(probe, "lines", lines, form, c->err) &&
-           eg_feature_set_step(probe, node->type, &node->params, "response", (const char *const[]){"lines", NULL},
+           eg_feature_set_step(probe, node->type, &node->params, "response", (const char *const[]){"lines", nullptr},
                                node->step->matrix, c->run, c->err) &&
-           eg_numbers_return(c, eg_feature_set_need(probe, "response", NULL), false);
+           eg_numbers_return(c, eg_feature_set_need(probe, "response", nullptr), false);
 }
 
 static bool set_matrix(eg_call *c) {
@@ -110,7 +109,7 @@ static const eg_opt form_spec[] = {
     {"-kind", EG_CHOICE, offsetof(form_opts, kind), 0, 0, "what the rows are", EG_FEATURE_KINDS},
     {"-rate", EG_INT, offsetof(form_opts, rate), EG_LOWEST_RATE, EG_HIGHEST_RATE, "the audio's sample rate"},
     {"-shift", EG_TIME, offsetof(form_opts, shift), 1e-6, 1e6, "between rows, unless they are samples"},
-    {0}};
+    {}};
 
 static bool set_feature(eg_call *c) {
     const form_opts *opts = c->opts;
@@ -131,13 +130,13 @@ static bool set_write_audio(eg_call *c) {
            eg_return_report(c, &clipped);
 }
 
-static const eg_opt written_fields[] = {{"clippedN", EG_SIZE, 0, .doc = "samples beyond full scale"}, {0}};
+static const eg_opt written_fields[] = {{"clippedN", EG_SIZE, 0, .doc = "samples beyond full scale"}, {}};
 
 static const eg_method set_methods[] = {
     {"setDesc",
      set_description,
      "Set the description: a script whose calls of $fes record the steps from an utterance's audio to its features.",
-     {{"script", EG_SCRIPT, NULL, "the description, or @file"}},
+     {{"script", EG_SCRIPT, nullptr, "the description, or @file"}},
      TRUST,
      .example = "fs setDesc {$fes readADC ADC $arg(ADC); $fes adc2mel MEL ADC 25ms}"},
     {"desc", get_description, "The description's script."},
@@ -146,19 +145,19 @@ static const eg_method set_methods[] = {
     {"response",
      set_response,
      "What a step of the description makes of power 1 at one frequency: a row for each bin of its spectrum.",
-     {{"feature", EG_TEXT, NULL, "the result of a step such as melscale"}},
+     {{"feature", EG_TEXT, nullptr, "the result of a step such as melscale"}},
      .example = "fs response MEL"},
-    {"read", set_read, "Read the description from a file.", {{"file", EG_FILE, NULL, "a script"}}, TRUST},
-    {"write", set_write, "Write the description to a file.", {{"file", EG_FILE, NULL, "where"}}},
+    {"read", set_read, "Read the description from a file.", {{"file", EG_FILE, nullptr, "a script"}}, TRUST},
+    {"write", set_write, "Write the description to a file.", {{"file", EG_FILE, nullptr, "where"}}},
     {"load",
      set_load,
      "Load a description with its matrices.",
-     {{"folder", EG_FILE, NULL, "one that save wrote, or a model"}},
+     {{"folder", EG_FILE, nullptr, "one that save wrote, or a model"}},
      TRUST},
     {"save",
      set_save,
      "Save the description as features.tcl, and its matrices and starting values as features.bin.",
-     {{"folder", EG_FILE, NULL, "made if it is missing"}}},
+     {{"folder", EG_FILE, nullptr, "made if it is missing"}}},
     {":=",
      set_assign,
      "Copy the description, matrices and starting values of another set, and forget the speakers.",
@@ -166,24 +165,24 @@ static const eg_method set_methods[] = {
     {"matrix",
      set_matrix,
      "List, read or set the named matrices that matmul uses. They are saved with the description.",
-     {{"name", EG_TEXT, NULL, "without it, the names are listed", EG_OPTIONAL},
+     {{"name", EG_TEXT, nullptr, "without it, the names are listed", EG_OPTIONAL},
       {"value", EG_OBJECT, "FMatrix", "copied; without it, the matrix is returned", EG_OPTIONAL}},
      .example = "fs matrix LDA {{1 0 0} {0 1 1}}"},
     {"set",
      set_feature,
      "Make a feature from a copy of a matrix.",
-     {{"feature", EG_TEXT, NULL, "its name"}, {"data", EG_OBJECT, "FMatrix", "a row for each frame or sample"}},
+     {{"feature", EG_TEXT, nullptr, "its name"}, {"data", EG_OBJECT, "FMatrix", "a row for each frame or sample"}},
      {form_spec, &form_defaults, sizeof form_defaults},
      .example = "fs set X {{1 2} {3 4} {5 6}} -shift 20ms"},
     {"writeADC",
      set_write_audio,
      "Write samples as an audio file, with a channel for each column.",
-     {{"feature", EG_TEXT, NULL, "the samples"},
-      {"file", EG_FILE, NULL, "a WAV file, unless it ends in .flac, .sph, .aiff, .au, .raw or .pcm"}},
-     {eg_audio_write_spec, NULL, sizeof(eg_audio_write_opts)},
+     {{"feature", EG_TEXT, nullptr, "the samples"},
+      {"file", EG_FILE, nullptr, "a WAV file, unless it ends in .flac, .sph, .aiff, .au, .raw or .pcm"}},
+     {eg_audio_write_spec, nullptr, sizeof(eg_audio_write_opts)},
      written_fields,
      "fs writeADC ADC phone.wav -coding mulaw"},
-    {0}};
+    {}};
 
 typedef struct {
     int rate, cache_mb;
@@ -199,7 +198,7 @@ static const eg_opt settings_spec[] = {
      .doc = "who speaks in audio files; if empty, each is its own speaker, named as the file is"},
     {"-currentSpeaker", EG_TEXT, offsetof(set_settings, current), .doc = "that of the last eval, or of -speaker",
      .read_only = true},
-    {0}};
+    {}};
 
 static void get_settings(const eg_target *self, void *settings) {
     const eg_feature_set *set = self->object;
@@ -208,13 +207,13 @@ static void get_settings(const eg_target *self, void *settings) {
                        set->file_speaker ? set->file_speaker : "", set->speaker ? set->speaker : ""};
 }
 
-static bool put_settings(const eg_target *self, const void *settings, G_GNUC_UNUSED GError **err) {
+static bool put_settings(const eg_target *self, const void *settings, [[maybe_unused]] GError **err) {
     eg_feature_set *set = self->object;
     const set_settings *wanted = settings;
     set->cache_bytes = (size_t)wanted->cache_mb << 20;
     g_autofree char *old = set->file_speaker;
-    set->file_speaker = *wanted->speaker ? g_strdup(wanted->speaker) : NULL;
-    if (set->file_speaker && wanted->speaker != old) eg_speaker_select(set, set->file_speaker, NULL);
+    set->file_speaker = *wanted->speaker ? g_strdup(wanted->speaker) : nullptr;
+    if (set->file_speaker && wanted->speaker != old) eg_speaker_select(set, set->file_speaker, nullptr);
     return true;
 }
 

@@ -13,8 +13,8 @@ typedef struct {
 /* clang-format off */
 #define START_ROW {"-start", EG_BOOL, offsetof(speaker_opts, start), \
                    .doc = "the starting values instead, whose names are a gender or the word all"}
-#define NAME_ARG {"speaker", EG_TEXT, NULL, "the name; without it, the current speaker", EG_OPTIONAL}
-#define SCOPE {(const eg_opt[]){START_ROW, {0}}, NULL, sizeof(speaker_opts)}
+#define NAME_ARG {"speaker", EG_TEXT, nullptr, "the name; without it, the current speaker", EG_OPTIONAL}
+#define SCOPE {(const eg_opt[]){START_ROW, {}}, nullptr, sizeof(speaker_opts)}
 /* clang-format on */
 
 static eg_speaker_scope scope_of(const eg_call *c) {
@@ -24,9 +24,10 @@ static eg_speaker_scope scope_of(const eg_call *c) {
 /* What is in force for the speaker, or gender, that the call names. */
 static eg_speaker_state state_of(const eg_call *c) {
     const eg_feature_set *set = c->self;
-    const char *name = c->arg[0].given ? c->arg[0].text : NULL;
-    if (scope_of(c) == EG_STARTING_VALUES) return eg_speaker_resolve(set, NULL, name);
-    return !name || g_strcmp0(name, set->speaker) == 0 ? eg_speaker_current(set) : eg_speaker_resolve(set, name, NULL);
+    const char *name = c->arg[0].given ? c->arg[0].text : nullptr;
+    if (scope_of(c) == EG_STARTING_VALUES) return eg_speaker_resolve(set, nullptr, name);
+    return !name || g_strcmp0(name, set->speaker) == 0 ? eg_speaker_current(set)
+                                                       : eg_speaker_resolve(set, name, nullptr);
 }
 
 static bool list_speakers(eg_call *c) {
@@ -36,7 +37,7 @@ static bool list_speakers(eg_call *c) {
         const eg_speaker_values values = eg_speaker_get(c->self, scope_of(c), names->pdata[i]);
         Tcl_Obj *dict = Tcl_NewDictObj();
         eg_tcl_put(dict, "warp", values.warp == 0 ? Tcl_NewObj() : Tcl_NewDoubleObj(values.warp));
-        eg_tcl_put(dict, "fsa", Tcl_NewBooleanObj(values.fsa != NULL));
+        eg_tcl_put(dict, "fsa", Tcl_NewBooleanObj(values.fsa != nullptr));
         eg_tcl_put(all, names->pdata[i], dict);
     }
     return eg_return(c, all);
@@ -55,7 +56,7 @@ static bool speaker_matrix(eg_call *c) {
 
 static bool clear_speakers(eg_call *c) {
     static const unsigned parts[] = {EG_READS_ALL, EG_READS_WARP, EG_READS_FSA, EG_READS_MOMENTS};
-    const char *name = c->arg[0].given ? c->arg[0].text : NULL;
+    const char *name = c->arg[0].given ? c->arg[0].text : nullptr;
     eg_speaker_clear(c->self, scope_of(c), name, parts[((const speaker_opts *)c->opts)->only]);
     return true;
 }
@@ -71,7 +72,8 @@ static bool starting_means(eg_call *c) {
     }
     Tcl_Obj *all = Tcl_NewDictObj();
     for (const eg_node *node = set->pipeline->nodes; node < set->pipeline->nodes + set->pipeline->count; node++) {
-        const eg_moments *moments = eg_node_reads(node, EG_READS_MOMENTS) ? eg_speaker_starting_means(set, node) : NULL;
+        const eg_moments *moments =
+            eg_node_reads(node, EG_READS_MOMENTS) ? eg_speaker_starting_means(set, node) : nullptr;
         if (!moments) continue;
         Tcl_Obj *means = eg_tcl_list();
         for (size_t i = 0; i < moments->cols; i++)
@@ -89,7 +91,7 @@ const eg_method eg_feature_speaker_methods[] = {
     {"warp",
      speaker_warp,
      "Read the warp factor that is in force for a speaker, or set it.",
-     {NAME_ARG, {"factor", EG_REAL, NULL, "the new one", EG_OPTIONAL, EG_LEAST_WARP, EG_MOST_WARP}},
+     {NAME_ARG, {"factor", EG_REAL, nullptr, "the new one", EG_OPTIONAL, EG_LEAST_WARP, EG_MOST_WARP}},
      SCOPE,
      .example = "fs warp anna 0.92\nfs warp f 0.94 -start"},
     {"fsaMatrix",
@@ -106,16 +108,16 @@ const eg_method eg_feature_speaker_methods[] = {
     {"clearSpeakers",
      clear_speakers,
      "Forget speakers' values.",
-     {{"speaker", EG_TEXT, NULL, "only this one's", EG_OPTIONAL}},
+     {{"speaker", EG_TEXT, nullptr, "only this one's", EG_OPTIONAL}},
      {(const eg_opt[]){START_ROW,
                        {"-only", EG_CHOICE, offsetof(speaker_opts, only), 0, 0, "which", "everything|warp|fsa|means"},
-                       {0}},
-      NULL, sizeof(speaker_opts)},
+                       {}},
+      nullptr, sizeof(speaker_opts)},
      .example = "fs clearSpeakers -only fsa"},
-    {"saveSpeakers", save_speakers, "Save speakers' values.", {{"file", EG_FILE, NULL, "any name"}}, SCOPE},
+    {"saveSpeakers", save_speakers, "Save speakers' values.", {{"file", EG_FILE, nullptr, "any name"}}, SCOPE},
     {"loadSpeakers",
      load_speakers,
      "Load speakers' values, which replace those of the same names.",
-     {{"file", EG_FILE, NULL, "from saveSpeakers"}},
+     {{"file", EG_FILE, nullptr, "from saveSpeakers"}},
      SCOPE},
-    {0}};
+    {}};

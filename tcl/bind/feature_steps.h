@@ -11,7 +11,7 @@ const eg_method *eg_step_methods(void);
 typedef struct {
     const eg_step_type *type;
     const char *name;
-    const char *const *sources; /* ends in NULL */
+    const char *const *sources; /* ends in null */
     eg_step_params params;
 } eg_step_call;
 

@@ -6,21 +6,21 @@
 #include <math.h>
 
 static void *matrix_from_value(Tcl_Obj *value, GError **err) {
-    Tcl_Obj **rows = NULL, **first = NULL;
+    Tcl_Obj **rows = nullptr, **first = nullptr;
     size_t count = 0, cols = 0;
     if (!eg_tcl_elements(value, "a matrix", &rows, &count, err) ||
         (count > 0 && !eg_tcl_elements(rows[0], "a row", &first, &cols, err)))
-        return NULL;
+        return nullptr;
     eg_auto eg_matrix *matrix = eg_matrix_new(count, cols, err);
     for (size_t i = 0; matrix && i < count; i++)
         if (!eg_tcl_to_floats(rows[i], eg_row(matrix, i), cols, err))
-            return (void)eg_fail_within(err, "row %zu: ", i), NULL;
+            return (void)eg_fail_within(err, "row %zu: ", i), nullptr;
     return eg_ref(matrix);
 }
 
 static bool matrix_create(eg_call *c) {
     const size_t rows = c->arg[0].size;
-    return (c->created = eg_matrix_new(rows, c->arg[1].given ? c->arg[1].size : rows, c->err)) != NULL;
+    return (c->created = eg_matrix_new(rows, c->arg[1].given ? c->arg[1].size : rows, c->err)) != nullptr;
 }
 
 static bool matrix_puts(eg_call *c) { return eg_numbers_return(c, c->self, false); }
@@ -113,8 +113,8 @@ static bool matrix_log_det(eg_call *c) {
 }
 
 static bool matrix_eigen(eg_call *c) {
-    eg_auto eg_matrix *values = NULL;
-    eg_auto eg_matrix *vectors = NULL;
+    eg_auto eg_matrix *values = nullptr;
+    eg_auto eg_matrix *vectors = nullptr;
     if (!eg_matrix_eigen(c->self, c->arg[0].object, &values, &vectors, c->err) || !eg_numbers_return(c, vectors, false))
         return false;
     Tcl_Obj *dict = Tcl_NewDictObj();
@@ -131,9 +131,9 @@ static bool matrix_read(eg_call *c) {
 }
 
 /* clang-format off */
-#define ROW {"rowX", EG_SIZE, NULL, "a row, from 0"}
-#define COLUMN {"colX", EG_SIZE, NULL, "a column, from 0"}
-#define COUNT(name, doc, arity) {name, EG_SIZE, NULL, doc, arity, 0, 1e8}
+#define ROW {"rowX", EG_SIZE, nullptr, "a row, from 0"}
+#define COLUMN {"colX", EG_SIZE, nullptr, "a column, from 0"}
+#define COUNT(name, doc, arity) {name, EG_SIZE, nullptr, doc, arity, 0, 1e8}
 #define SOURCE {"source", EG_OBJECT, "FMatrix|FVector", "if not given, this matrix", EG_OPTIONAL}
 /* clang-format on */
 
@@ -146,7 +146,11 @@ static const eg_method matrix_methods[] = {
      .example = "m := {{1 2} {3 4}}",
      .edits = true},
     {"get", matrix_get, "One element.", {ROW, COLUMN}},
-    {"set", matrix_set, "Change one element.", {ROW, COLUMN, {"value", EG_REAL, NULL, "its new value"}}, .edits = true},
+    {"set",
+     matrix_set,
+     "Change one element.",
+     {ROW, COLUMN, {"value", EG_REAL, nullptr, "its new value"}},
+     .edits = true},
     {"row", matrix_row, "One row, as a list.", {ROW}},
     {"column", matrix_column, "One column, as a list.", {COLUMN}},
     {"setRow",
@@ -190,21 +194,21 @@ static const eg_method matrix_methods[] = {
      "For a symmetric matrix, a dict of its eigenvalues (values), falling, and a row for each (vectors).",
      {{"metric", EG_OBJECT, "FMatrix", "a positive definite B, to solve A v = value B v", EG_OPTIONAL}},
      .example = "pca := [dict get [c eigen] vectors]"},
-    {"load", matrix_load, "Read a binary file.", {{"file", EG_FILE, NULL, "written by save"}}, .edits = true},
+    {"load", matrix_load, "Read a binary file.", {{"file", EG_FILE, nullptr, "written by save"}}, .edits = true},
     {"read",
      matrix_read,
      "Read a NumPy, HTK, Kaldi or text file.",
-     {{"file", EG_FILE, NULL, "told by its contents; text has one row a line, with spaces between numbers"}},
+     {{"file", EG_FILE, nullptr, "told by its contents; text has one row a line, with spaces between numbers"}},
      {eg_text_spec, &eg_text_defaults, sizeof eg_text_defaults},
      .edits = true},
-    {0}};
+    {}};
 
 static void get_settings(const eg_target *self, void *settings) { *(eg_matrix *)settings = *(eg_matrix *)self->object; }
 
 static const eg_opt settings_spec[] = {
     {"-rowN", EG_SIZE, offsetof(eg_matrix, rows), .doc = "rows; resize changes it", .read_only = true},
     {"-colN", EG_SIZE, offsetof(eg_matrix, cols), .doc = "columns; resize changes it", .read_only = true},
-    {0}};
+    {}};
 
 const eg_type eg_fmatrix_type = {
     "FMatrix",

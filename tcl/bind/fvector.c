@@ -4,18 +4,18 @@
 #include "core/base/text.h"
 
 static void *vector_from_value(Tcl_Obj *value, GError **err) {
-    Tcl_Obj **words = NULL;
+    Tcl_Obj **words = nullptr;
     size_t count = 0;
-    if (!eg_tcl_elements(value, "a vector", &words, &count, err)) return NULL;
+    if (!eg_tcl_elements(value, "a vector", &words, &count, err)) return nullptr;
     eg_auto eg_matrix *vector = eg_matrix_new(1, count, err);
-    return vector && eg_tcl_to_floats(value, vector->data, count, err) ? eg_ref(vector) : NULL;
+    return vector && eg_tcl_to_floats(value, vector->data, count, err) ? eg_ref(vector) : nullptr;
 }
 
-static bool vector_create(eg_call *c) { return (c->created = eg_matrix_new(1, c->arg[0].size, c->err)) != NULL; }
+static bool vector_create(eg_call *c) { return (c->created = eg_matrix_new(1, c->arg[0].size, c->err)) != nullptr; }
 
 static eg_matrix as_column(const eg_matrix *vector) { return (eg_matrix){vector->cols, 1, vector->data}; }
 
-/* Takes the values of one row or one column. NULL is a failure whose error is already set. */
+/* Takes the values of one row or one column. null is a failure whose error is already set. */
 static bool take_values(eg_call *c, const eg_matrix *from) {
     if (!from) return false;
     if (MIN(from->rows, from->cols) > 1)
@@ -78,16 +78,16 @@ static const eg_method vector_methods[] = {
      {{"source", EG_OBJECT, "FVector|FMatrix", "a list of numbers, a vector, or a matrix of one row or column"}},
      .example = "v := [m row 0]",
      .edits = true},
-    {"get", vector_get, "One element.", {{"elementX", EG_SIZE, NULL, "its position, from 0"}}},
+    {"get", vector_get, "One element.", {{"elementX", EG_SIZE, nullptr, "its position, from 0"}}},
     {"set",
      vector_set,
      "Change one element.",
-     {{"elementX", EG_SIZE, NULL, "its position, from 0"}, {"value", EG_REAL, NULL, "its new value"}},
+     {{"elementX", EG_SIZE, nullptr, "its position, from 0"}, {"value", EG_REAL, nullptr, "its new value"}},
      .edits = true},
     {"resize",
      vector_resize,
      "Change the length. New elements are 0.",
-     {{"dimN", EG_SIZE, NULL, "elements"}},
+     {{"dimN", EG_SIZE, nullptr, "elements"}},
      .edits = true},
     {"mul",
      vector_mul,
@@ -102,27 +102,26 @@ static const eg_method vector_methods[] = {
     {"mean", vector_moment, "The mean of the elements.", .data = &(const eg_moment){EG_MEAN}},
     {"variance", vector_moment, "The variance of the elements, dividing by their number.",
      .data = &(const eg_moment){EG_VARIANCE}},
-    {"load", vector_load, "Read a binary file.", {{"file", EG_FILE, NULL, "written by save"}}, .edits = true},
+    {"load", vector_load, "Read a binary file.", {{"file", EG_FILE, nullptr, "written by save"}}, .edits = true},
     {"read",
      vector_read,
      "Read a NumPy, HTK, Kaldi or text file.",
-     {{"file", EG_FILE, NULL, "all the numbers on one line, or one on each"}},
+     {{"file", EG_FILE, nullptr, "all the numbers on one line, or one on each"}},
      {eg_text_spec, &eg_text_defaults, sizeof eg_text_defaults},
      .edits = true},
-    {0}};
+    {}};
 
 static void get_settings(const eg_target *self, void *settings) {
     *(size_t *)settings = ((eg_matrix *)self->object)->cols;
 }
 
-static const eg_opt settings_spec[] = {{"-dimN", EG_SIZE, .doc = "elements; resize changes it", .read_only = true},
-                                       {0}};
+static const eg_opt settings_spec[] = {{"-dimN", EG_SIZE, .doc = "elements; resize changes it", .read_only = true}, {}};
 
 const eg_type eg_fvector_type = {"FVector",
                                  "A vector of finite single-precision numbers. Wherever one is wanted, a list will do.",
                                  {.run = vector_create,
                                   .doc = "Make a vector of zeros.",
-                                  .args = {{"dimN", EG_SIZE, NULL, "elements; none if not given", EG_OPTIONAL}},
+                                  .args = {{"dimN", EG_SIZE, nullptr, "elements; none if not given", EG_OPTIONAL}},
                                   .example = "[FVector v] := {1 2 3}"},
                                  {vector_methods, eg_number_methods, eg_vector_write_method},
                                  .settings = {settings_spec, sizeof(size_t), get_settings},

@@ -19,12 +19,12 @@ static const eg_opt create_spec[] = {
     {"-list", EG_FILE, FIELD(list), .doc = "the same from a file, one on each line"},
     {"-loop", EG_BOOL, FIELD(loop), .doc = "let any number of those sentences, at least one, follow each other"},
     {"-encoding", EG_TEXT, FIELD(encoding), .doc = "of a file with no byte-order mark, as latin1"},
-    {0}};
+    {}};
 
 static eg_text *open_text(const char *file, const grammar_opts *opts, GError **err) {
     if (!opts->text) return eg_text_open(file ? file : opts->list, opts->encoding, err);
     g_autoptr(GBytes) bytes = g_bytes_new_static(opts->text, strlen(opts->text));
-    return eg_text_from_bytes(bytes, "-text", NULL, err);
+    return eg_text_from_bytes(bytes, "-text", nullptr, err);
 }
 
 static eg_rules *read_rules(const char *file, const grammar_opts *opts, GError **err) {
@@ -34,16 +34,16 @@ static eg_rules *read_rules(const char *file, const grammar_opts *opts, GError *
         return eg_fail_null(err, EG_EUSAGE, "-rule is for JSGF; a list has no rules");
     if (opts->words) return eg_rules_from_list(opts->words, "-words");
     eg_auto eg_text *text = open_text(file, opts, err);
-    if (!text) return NULL;
+    if (!text) return nullptr;
     return opts->list ? eg_rules_from_lines(text) : eg_rules_from_jsgf(text, opts->rule, err);
 }
 
 static bool create(eg_call *c) {
     const grammar_opts *opts = c->opts;
-    eg_auto eg_rules *rules = read_rules(c->arg[0].given ? c->arg[0].text : NULL, opts, c->err);
+    eg_auto eg_rules *rules = read_rules(c->arg[0].given ? c->arg[0].text : nullptr, opts, c->err);
     if (!rules) return false;
     if (opts->loop) rules->root = eg_rules_add(rules, EG_TERM_REPEATED, rules->root, 0);
-    return (c->created = eg_grammar_new(rules, c->run, c->err)) != NULL;
+    return (c->created = eg_grammar_new(rules, c->run, c->err)) != nullptr;
 }
 
 static const eg_symbols *words_of(const void *self) { return ((const eg_language *)self)->words; }
@@ -83,7 +83,7 @@ static bool list_sentences(eg_call *c) {
     listing all = {.sentences = eg_tcl_list()};
     Tcl_IncrRefCount(spellings);
     Tcl_IncrRefCount(all.sentences);
-    const bool ok = eg_tcl_elements(spellings, "the words", &all.spellings, &(size_t){0}, c->err) &&
+    const bool ok = eg_tcl_elements(spellings, "the words", &all.spellings, &(size_t){}, c->err) &&
                     eg_grammar_sentences(c->self, c->arg[0].size, list_sentence, &all, c->run, c->err) &&
                     eg_return(c, all.sentences);
     Tcl_DecrRefCount(spellings);
@@ -96,19 +96,19 @@ static const eg_method methods[] = {
     {"accepts",
      accepts,
      "Whether a sentence is one of the grammar's.",
-     {{"sentence", EG_TEXT, NULL, "plain text"}},
+     {{"sentence", EG_TEXT, nullptr, "plain text"}},
      .example = "g accepts {call home}"},
     {"score",
      score,
      "The cost of a sentence (-ln probability); Inf if it is not one of the grammar's.",
-     {{"sentence", EG_TEXT, NULL, "plain text"}},
+     {{"sentence", EG_TEXT, nullptr, "plain text"}},
      .example = "g score {call home}"},
     {"sentences",
      list_sentences,
      "All its sentences up to a length, each a list of words.",
-     {{"length", EG_SIZE, NULL, "the most words in a sentence", EG_REQUIRED, 0, EG_LONGEST_LISTED_SENTENCE}},
+     {{"length", EG_SIZE, nullptr, "the most words in a sentence", EG_REQUIRED, 0, EG_LONGEST_LISTED_SENTENCE}},
      .example = "g sentences 3"},
-    {0}};
+    {}};
 
 typedef struct {
     size_t words, states, arcs;
@@ -121,7 +121,7 @@ static const eg_opt settings_rows[] = {
     {"-arcN", EG_SIZE, offsetof(grammar_settings, arcs), .doc = "arcs of its automaton", .read_only = true},
     {"-exact", EG_BOOL, offsetof(grammar_settings, is_exact),
      .doc = "0 if ambiguity makes some sentences cheaper than the weights say", .read_only = true},
-    {0}};
+    {}};
 
 static void get_settings(const eg_target *self, void *settings) {
     const eg_dfa *dfa = eg_grammar_automaton(self->object);
@@ -134,7 +134,7 @@ const eg_type eg_grammar_type = {
     .doc = "The sentences that may be said, for a Decoder's -lm. It never changes.",
     .create = {.run = create,
                .doc = "Compile a grammar from JSGF, or from a list of words or phrases.",
-               .args = {{"file", EG_FILE, NULL, "in the Java Speech Grammar Format", EG_OPTIONAL}},
+               .args = {{"file", EG_FILE, nullptr, "in the Java Speech Grammar Format", EG_OPTIONAL}},
                .opts = {create_spec, &create_defaults, sizeof create_defaults},
                .example = "Grammar g phone.gram\n"
                           "Grammar answer -words {yes no {say again}}\n"

@@ -28,15 +28,15 @@ static bool is_current(const hmm *self) {
 
 static bool build(hmm *self, const char *const *words, const eg_graph_opts *opts, GError **err) {
     eg_auto eg_hmm_table *table = is_current(self) ? eg_ref(self->graph->table) : eg_hmm_table_new(self->system, err);
-    eg_auto eg_graph *graph = table ? eg_graph_new(table, words, opts, err) : NULL;
+    eg_auto eg_graph *graph = table ? eg_graph_new(table, words, opts, err) : nullptr;
     if (graph) eg_assign(&self->graph, graph);
-    return graph != NULL;
+    return graph != nullptr;
 }
 
 const eg_graph *eg_hmm_graph(void *object, GError **err) {
     hmm *self = object;
     if (!self->words) return eg_fail_null(err, EG_ESTATE, "the HMM is empty; give it words with make");
-    return is_current(self) || build(self, (const char *const *)self->words, &self->opts, err) ? self->graph : NULL;
+    return is_current(self) || build(self, (const char *const *)self->words, &self->opts, err) ? self->graph : nullptr;
 }
 
 static bool make(eg_call *c) {
@@ -88,24 +88,24 @@ static bool list_arcs(eg_call *c) {
 }
 
 static const eg_graph_opts make_defaults = EG_GRAPH_DEFAULTS;
-static const eg_opt make_spec[] = {EG_GRAPH_ROWS(0), {0}};
+static const eg_opt make_spec[] = {EG_GRAPH_ROWS(0), {}};
 
 static const eg_method methods[] = {
     {"make",
      make,
      "Build the states for a transcript, and return their number.",
-     {{"words", EG_WORDS, NULL, "a list"}},
+     {{"words", EG_WORDS, nullptr, "a list"}},
      {make_spec, &make_defaults, sizeof make_defaults},
      .example = "hmm make {hello world}"},
     {"states", list_states,
      "A dict for each state: word, variant, kind, phone, stateX and senone; and wordX and phoneX, which the states of "
      "one variant or phone share."},
     {"arcs", list_arcs, "All transitions, each as {from to cost}. States are numbers, or start and end."},
-    {0}};
+    {}};
 
 const eg_type eg_hmm_type = {
     "HMM",
     "The states of one transcript, with every pronunciation and optional pauses.",
     {.run = create, .doc = "Make an empty HMM.", .args = {{"system", EG_OBJECT, "System", "its words and models"}}},
     {methods},
-    .parts = (const eg_part[]){{"system", "System", "its words and models", .offset = offsetof(hmm, system)}, {0}}};
+    .parts = (const eg_part[]){{"system", "System", "its words and models", .offset = offsetof(hmm, system)}, {}}};

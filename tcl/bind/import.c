@@ -10,7 +10,7 @@ static const eg_opt import_spec[] = {
     {"-settings", EG_WORDS, offsetof(import_opts, settings),
      .doc = "feature settings that override feat.params, as {-samprate 8000}"},
     {"-encoding", EG_TEXT, offsetof(import_opts, encoding), .doc = "of the dictionary, if it has no byte-order mark"},
-    {0}};
+    {}};
 
 typedef struct {
     const char *kind;
@@ -22,14 +22,14 @@ static const eg_opt report_fields[] = {
     {"kind", EG_TEXT, offsetof(report, kind), .doc = "continuous, tied-mixture or semi-continuous"},
     {"leftOutN", EG_SIZE, offsetof(report, left_out), .doc = "pronunciations with phones that the model lacks"},
     {"lacking", EG_VALUE, offsetof(report, lacking), .doc = "those phones"},
-    {0}};
+    {}};
 
 static eg_feature_set *features_of(eg_call *c, const eg_sphinx_model *model) {
     eg_auto eg_feature_set *features = eg_feature_set_new();
-    if (!eg_sphinx_put_matrices(model, features, c->err)) return NULL;
+    if (!eg_sphinx_put_matrices(model, features, c->err)) return nullptr;
     eg_auto eg_pipeline *pipeline = eg_record_description(
-        c, eg_sphinx_description(model), "the description made from feat.params", false, NULL, features->matrices);
-    if (!pipeline) return NULL;
+        c, eg_sphinx_description(model), "the description made from feat.params", false, nullptr, features->matrices);
+    if (!pipeline) return nullptr;
     eg_feature_set_describe(features, pipeline);
     return eg_ref(features);
 }
@@ -38,8 +38,8 @@ static bool read_sphinx(eg_call *c) {
     const import_opts *opts = c->opts;
     const char *dictionary = c->arg[2].text;
     eg_auto eg_sphinx_model *model = eg_sphinx_open(c->arg[1].text, opts->settings, c->err);
-    eg_auto eg_feature_set *features = model ? features_of(c, model) : NULL;
-    eg_auto eg_system *system = features ? eg_sphinx_system(model, features, c->run, c->err) : NULL;
+    eg_auto eg_feature_set *features = model ? features_of(c, model) : nullptr;
+    eg_auto eg_system *system = features ? eg_sphinx_system(model, features, c->run, c->err) : nullptr;
     if (!system) return false;
     const size_t fillers = system->dictionary->variants->len;
     eg_auto eg_symbols *lacking = eg_symbols_new();
@@ -56,9 +56,9 @@ const eg_method eg_import_commands[] = {
      read_sphinx,
      "Replace all of a system's parts by those of a CMU Sphinx acoustic model and its dictionary.",
      {{"system", EG_OBJECT, "System", "what gets them"},
-      {"folder", EG_FILE, NULL, "with mdef, means and the model's other files"},
-      {"dictionary", EG_FILE, NULL, "the pronunciations"}},
-     {import_spec, NULL, sizeof(import_opts)},
+      {"folder", EG_FILE, nullptr, "with mdef, means and the model's other files"},
+      {"dictionary", EG_FILE, nullptr, "the pronunciations"}},
+     {import_spec, nullptr, sizeof(import_opts)},
      report_fields,
      "egret::readSphinx [System sys] en-us/en-us en-us/cmudict-en-us.dict"},
-    {0}};
+    {}};

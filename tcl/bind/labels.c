@@ -27,7 +27,7 @@ static const eg_opt result_spec[] = {
     EG_GRAPH_ROWS(offsetof(result_opts, align.graph)),
     EG_BEAM_ROW(offsetof(result_opts, align.beam)),
     {"-power", EG_REAL, offsetof(result_opts, power), 0, 100, "a word's weight is its confidence to this power"},
-    {0}};
+    {}};
 
 static bool align_result(eg_call *c) {
     const eg_recogniser *recogniser = c->arg[0].object;
@@ -113,7 +113,7 @@ static const eg_method methods[] = {
     {"save", save, "Save the labels.", EG_FILE_ARG("any name")},
     {"load", load, "Replace the labels by saved ones, matching utterances by id.", EG_FILE_ARG("from save"),
      .returns = eg_labels_fields},
-    {0}};
+    {}};
 
 static const eg_symbols *utterance_ids(const void *self) { return ((const eg_labels *)self)->corpus->ids; }
 
@@ -125,7 +125,7 @@ const eg_type eg_labels_type = {
      .doc = "Make labels with no alignments yet.",
      .args = {{"corpus", EG_OBJECT, "Corpus", "the utterances"}}},
     {methods},
-    .parts = (const eg_part[]){{"corpus", "Corpus", "the utterances", .offset = offsetof(eg_labels, corpus)}, {0}},
+    .parts = (const eg_part[]){{"corpus", "Corpus", "the utterances", .offset = offsetof(eg_labels, corpus)}, {}},
     .item_type = "Label",
     .item_names = utterance_ids};
 
@@ -166,8 +166,8 @@ static const eg_opt label_rows[] = {
     EG_SHOWN("-seconds", EG_REAL, label_settings, seconds, "the length of the utterance's audio"),
     EG_SHOWN("-confidence", EG_REAL, label_settings, confidence,
              "the mean over all but pauses; 1 unless it was aligned with -tolerant 1"),
-    {0}};
+    {}};
 
 const eg_type eg_label_type = {"Label", "The alignment of one utterance.",
-                               .methods = {(const eg_method[]){EG_ALIGNMENT_METHODS(&access_label), {0}}},
+                               .methods = {(const eg_method[]){EG_ALIGNMENT_METHODS(&access_label), {}}},
                                .settings = {label_rows, sizeof(label_settings), get_label}};

@@ -22,7 +22,7 @@ static void clear_holder(void *object) { eg_unref(((holder *)object)->lattice); 
 
 /* It has one path, with no words. */
 static eg_lattice *empty_lattice(void) {
-    eg_lattice *lattice = eg_lattice_new(NULL);
+    eg_lattice *lattice = eg_lattice_new(nullptr);
     lattice->frames = g_new0(uint32_t, lattice->node_count = 2);
     lattice->links = g_memdup2(&(eg_link){0, 1}, sizeof(eg_link));
     lattice->link_count = lattice->link_capacity = 1;
@@ -51,7 +51,7 @@ typedef struct {
 
 static const eg_opt size_fields[] = {{"nodeN", EG_SIZE, offsetof(settings, nodes), .doc = "nodes that it now has"},
                                      {"linkN", EG_SIZE, offsetof(settings, links), .doc = "and links"},
-                                     {0}};
+                                     {}};
 
 static settings settings_of(const holder *self) {
     const eg_lattice *lattice = self->lattice;
@@ -59,7 +59,7 @@ static settings settings_of(const holder *self) {
                       lattice->frames[lattice->node_count - 1]};
 }
 
-/* Takes over the reference; NULL stands for an error. */
+/* Takes over the reference; null stands for an error. */
 static bool replace(eg_call *c, eg_lattice *lattice, double beam) {
     holder *self = c->self;
     if (!lattice) return false;
@@ -184,7 +184,7 @@ static bool prune(eg_call *c) {
 
 static const eg_opt rescore_spec[] = {
     {"-beam", EG_REAL, 0, 0, 1e9, "of the result; 0 for the lattice's own, or no limit if it was read from a file"},
-    {0}};
+    {}};
 
 static bool rescore(eg_call *c) {
     const holder *self = c->self;
@@ -199,7 +199,7 @@ static Tcl_Obj *describe_slot(const holder *self, const GArray *slot) {
     const eg_rival *rivals = (const eg_rival *)slot->data, *timed = rivals + !rivals->spelling;
     Tcl_Obj *dict = Tcl_NewDictObj(), *words = Tcl_NewDictObj();
     for (const eg_rival *rival = rivals; rival < rivals + slot->len; rival++)
-        Tcl_DictObjPut(NULL, words, string_of(self, rival->spelling), eg_tcl_float((float)rival->posterior));
+        Tcl_DictObjPut(nullptr, words, string_of(self, rival->spelling), eg_tcl_float((float)rival->posterior));
     eg_tcl_put(dict, "start", seconds(self, round(timed->start)));
     eg_tcl_put(dict, "end", seconds(self, round(timed->end)));
     eg_tcl_put(dict, "words", words);
@@ -223,7 +223,7 @@ static bool consensus(eg_call *c) {
     return words && eg_return(c, eg_tcl_spellings(self->lattice->strings, words));
 }
 
-static const eg_opt write_spec[] = {{"-id", EG_TEXT, 0, .doc = "the utterance's name, for the header"}, {0}};
+static const eg_opt write_spec[] = {{"-id", EG_TEXT, 0, .doc = "the utterance's name, for the header"}, {}};
 
 static bool write_slf(eg_call *c) {
     const holder *self = c->self;
@@ -252,12 +252,12 @@ static const eg_method methods[] = {
     {"nbest",
      nbest,
      "The best distinct word sequences, best first. A dict for each: words, score, acoustic, language.",
-     {{"count", EG_INT, NULL, "at most this many", EG_REQUIRED, 1, 1e6}},
+     {{"count", EG_INT, nullptr, "at most this many", EG_REQUIRED, 1, 1e6}},
      .example = "lat nbest 10"},
     {"oracle",
      oracle,
      "The path with the fewest word errors, as a dict: words, errorN, and wordN of the transcript.",
-     {{"transcript", EG_WORDS, NULL, "what was said; case does not matter"}},
+     {{"transcript", EG_WORDS, nullptr, "what was said; case does not matter"}},
      .example = "lat oracle {the cat sat}"},
     {"confusionNetwork", confusion_network,
      "A dict for each slot: start and end in seconds, and words, a dict of posteriors, highest first, in which {} is "
@@ -266,20 +266,20 @@ static const eg_method methods[] = {
     {"prune",
      prune,
      "Keep only the links of paths near the best.",
-     {{"beam", EG_REAL, NULL, "how much more a path may cost", EG_REQUIRED, 0, 1e9}},
+     {{"beam", EG_REAL, nullptr, "how much more a path may cost", EG_REQUIRED, 0, 1e9}},
      .returns = size_fields},
     {"rescore",
      rescore,
      "Replace the language costs by those of a model of any order, splitting nodes as it needs.",
      {{"lm", EG_OBJECT, "NGramLM", "words that it lacks count as <unk>"}},
-     {rescore_spec, NULL, sizeof(double)},
+     {rescore_spec, nullptr, sizeof(double)},
      size_fields,
      "NGramLM big four.arpa; lat rescore big; lat best"},
     {"write",
      write_slf,
      "Write it in HTK's Standard Lattice Format.",
      EG_FILE_ARG("compressed if it ends in .gz"),
-     {write_spec, NULL, sizeof(char *)}},
+     {write_spec, nullptr, sizeof(char *)}},
     {"read",
      read_slf,
      "Replace the lattice and its weights by those of a file.",
@@ -287,7 +287,7 @@ static const eg_method methods[] = {
      {eg_text_spec, &eg_text_defaults, sizeof eg_text_defaults},
      size_fields,
      "Lattice lat; lat read hello.slf"},
-    {0}};
+    {}};
 
 #define WEIGHT(name) offsetof(settings, opts.weights.name)
 static const eg_opt rows[] = {
@@ -302,11 +302,11 @@ static const eg_opt rows[] = {
     EG_SHOWN("-nodeN", EG_SIZE, settings, nodes, "nodes"),
     EG_SHOWN("-linkN", EG_SIZE, settings, links, "links"),
     EG_SHOWN("-frameN", EG_SIZE, settings, frames, "frames that it spans"),
-    {0}};
+    {}};
 
 static void get_settings(const eg_target *self, void *values) { *(settings *)values = settings_of(self->object); }
 
-static bool set_settings(const eg_target *self, const void *values, G_GNUC_UNUSED GError **err) {
+static bool set_settings(const eg_target *self, const void *values, [[maybe_unused]] GError **err) {
     ((holder *)self->object)->opts = ((const settings *)values)->opts;
     ((holder *)self->object)->consensus_scale = ((const settings *)values)->consensus_scale;
     return true;

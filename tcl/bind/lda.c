@@ -4,7 +4,7 @@
 
 typedef struct {
     eg_estimator base;
-    eg_lda_result *result; /* NULL until computed */
+    eg_lda_result *result; /* null until computed */
 } analysis;
 
 static void clear_analysis(void *object) {
@@ -44,7 +44,7 @@ static bool compute(eg_call *c) {
 }
 
 static const eg_accu_opts accu_defaults = {.silence_weight = 0, .fraction = 1};
-static const eg_opt accu_spec[] = {EG_ACCU_ROWS, {0}};
+static const eg_opt accu_spec[] = {EG_ACCU_ROWS, {}};
 
 static const eg_method methods[] = {
     {"accu",
@@ -58,27 +58,27 @@ static const eg_method methods[] = {
      .opts = {eg_lda_spec, &eg_lda_defaults, sizeof eg_lda_defaults}, .returns = eg_lda_fields,
      .example = "lda compute -dimN 40; sys.features matrix LDA lda.matrix"},
     EG_ESTIMATOR_METHODS("LDA"),
-    {0}};
+    {}};
 
 static void *get_scatter(const eg_estimator *self, eg_scatter which, GError **err) {
     eg_lda lda;
     return self->tally && eg_lda_describe(self->system, self->feature, &lda, err)
                ? eg_lda_scatter(&lda, self->tally, which, err)
-               : NULL;
+               : nullptr;
 }
 
 static void *get_within(const eg_target *self, GError **err) { return get_scatter(self->object, EG_WITHIN, err); }
 static void *get_between(const eg_target *self, GError **err) { return get_scatter(self->object, EG_BETWEEN, err); }
 static void *get_total(const eg_target *self, GError **err) { return get_scatter(self->object, EG_TOTAL, err); }
 
-static void *get_matrix(const eg_target *self, G_GNUC_UNUSED GError **err) {
+static void *get_matrix(const eg_target *self, [[maybe_unused]] GError **err) {
     const eg_lda_result *result = ((const analysis *)self->object)->result;
-    return result ? eg_ref(result->matrix) : NULL;
+    return result ? eg_ref(result->matrix) : nullptr;
 }
 
-static void *get_values(const eg_target *self, G_GNUC_UNUSED GError **err) {
+static void *get_values(const eg_target *self, [[maybe_unused]] GError **err) {
     const eg_lda_result *result = ((const analysis *)self->object)->result;
-    return result ? eg_ref(result->values) : NULL;
+    return result ? eg_ref(result->values) : nullptr;
 }
 
 static const eg_part parts[] = {
@@ -88,7 +88,7 @@ static const eg_part parts[] = {
     {"total", "FMatrix", "the covariance of all frames", get_total, .read_only = true},
     {"matrix", "FMatrix", "from the last compute: a row for each dimension kept", get_matrix, .read_only = true},
     {"eigenvalues", "FVector", "from the last compute: all of them, falling", get_values, .read_only = true},
-    {0}};
+    {}};
 
 typedef struct {
     const char *feature;
@@ -102,7 +102,7 @@ static void get_settings(const eg_target *self, void *shown) {
 
 static const eg_opt rows[] = {EG_SHOWN("-feature", EG_TEXT, settings, feature, "what is analysed"),
                               EG_SHOWN("-frameN", EG_REAL, settings, frames, "the weight of the frames accumulated"),
-                              {0}};
+                              {}};
 
 const eg_type eg_lda_type = {
     "LDA",
@@ -110,7 +110,7 @@ const eg_type eg_lda_type = {
     {.run = create,
      .doc = "Make one with empty statistics.",
      .args = {{"system", EG_OBJECT, "System", "whose distributions are the classes"},
-              {"feature", EG_TEXT, NULL, "what is analysed, such as stacked cepstra"}},
+              {"feature", EG_TEXT, nullptr, "what is analysed, such as stacked cepstra"}},
      .example = "LDA lda sys STACKED"},
     {methods},
     .settings = {rows, sizeof(settings), get_settings},

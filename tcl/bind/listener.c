@@ -29,13 +29,13 @@ static const eg_opt create_spec[] = {
      "the seconds of utterances over which the past fades from the means and the matrix; 0 for never"},
     {"-endpointer", EG_OBJECT, FIELD(endpoints), 0, 0, "whose settings to take; without it, the defaults",
      "Endpointer"},
-    {0}};
+    {}};
 
 static bool create(eg_call *c) {
     const create_opts *opts = c->opts;
     eg_recogniser *recogniser = c->arg[0].object;
     eg_listener *listener =
-        eg_listener_new(recogniser->decoder, c->arg[1].given ? c->arg[1].text : NULL, &opts->listener,
+        eg_listener_new(recogniser->decoder, c->arg[1].given ? c->arg[1].text : nullptr, &opts->listener,
                         opts->endpoints ? opts->endpoints : &eg_endpoint_defaults, c->run, c->err);
     if (!listener) return false;
     holder *self = c->created = eg_object_new(sizeof *self, clear_holder);
@@ -55,11 +55,11 @@ static const eg_opt next_fields[] = {
     {"end", EG_REAL, offsetof(report, end), .doc = "the same"},
     {"heard", EG_REAL, offsetof(report, heard), .doc = "the seconds of the stream that it took to find that end"},
     {"problem", EG_TEXT, offsetof(report, problem), .doc = "why it could not be decoded; else empty"},
-    {0}};
+    {}};
 
 static bool next_utterance(eg_call *c) {
     const holder *self = c->self;
-    const eg_heard *heard = NULL;
+    const eg_heard *heard = nullptr;
     if (!eg_listener_next(self->listener, &heard, c->run, c->err)) return false;
     return !heard ||
            eg_return_report(c, &(report){eg_recogniser_keep(self->recogniser, heard->hypothesis), heard->start,
@@ -79,7 +79,7 @@ static const eg_method methods[] = {
      "the end of the stream.",
      .returns = next_fields, .example = "while {[set heard [ear next]] ne {}} {puts [dict get $heard words]}"},
     {"warnings", warnings, "A list of what a user should hear once about the audio."},
-    {0}};
+    {}};
 
 const eg_type eg_listener_type = {
     "Listener",
@@ -87,7 +87,7 @@ const eg_type eg_listener_type = {
     {.run = create,
      .doc = "Start on a stream of WAV audio, or of raw 16-bit little-endian samples.",
      .args = {{"decoder", EG_OBJECT, "Decoder", "what recognises"},
-              {"input", EG_FILE, NULL, "a named pipe or a file; if left out, standard input", EG_OPTIONAL}},
+              {"input", EG_FILE, nullptr, "a named pipe or a file; if left out, standard input", EG_OPTIONAL}},
      .opts = {create_spec, &create_defaults, sizeof create_defaults},
      .example = "Listener ear dec microphone.fifo -rate 48000"},
     {methods}};

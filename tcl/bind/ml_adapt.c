@@ -23,7 +23,7 @@ static eg_mllr *mllr_of(const eg_call *c) { return ((const adapter *)c->self)->m
 static bool accu(eg_call *c) { return eg_statistics_accu(c, ((adapter *)c->self)->statistics); }
 
 static bool clear(eg_call *c) {
-    eg_assign(&((adapter *)c->self)->statistics->stats, NULL);
+    eg_assign(&((adapter *)c->self)->statistics->stats, nullptr);
     return true;
 }
 
@@ -49,7 +49,7 @@ static const eg_mllr_step *need_step(const eg_call *c) {
     const int index = *(const int *)c->opts;
     if (steps->len == 0) return eg_fail_null(c->err, EG_ESTATE, "there are no transforms; update or load first");
     if (index < 0) return steps->pdata[steps->len - 1];
-    return eg_numbers_check_index("step", (size_t)index, steps->len, c->err) ? steps->pdata[index] : NULL;
+    return eg_numbers_check_index("step", (size_t)index, steps->len, c->err) ? steps->pdata[index] : nullptr;
 }
 
 static bool list_tree(eg_call *c) {
@@ -85,7 +85,7 @@ static bool list_nodes(eg_call *c) {
 static const eg_mllr_transform *need_transform(const eg_call *c) {
     const eg_mllr_step *step = need_step(c);
     const size_t node = c->arg[0].size;
-    if (!step || !eg_numbers_check_index("node", node, step->tree->nodes->len, c->err)) return NULL;
+    if (!step || !eg_numbers_check_index("node", node, step->tree->nodes->len, c->err)) return nullptr;
     if (step->transforms[node].matrix) return &step->transforms[node];
     return eg_fail_null(c->err, EG_EARG, "node %zu has no transform; tree lists those that do", node);
 }
@@ -100,15 +100,11 @@ static bool get_scales(eg_call *c) {
     return transform && eg_numbers_return(c, transform->scales, true);
 }
 
-static const eg_opt undo_spec[] = {{"-all", EG_BOOL, 0, .doc = "take back every step"}, {0}};
+static const eg_opt undo_spec[] = {{"-all", EG_BOOL, 0, .doc = "take back every step"}, {}};
 static const int last_step = -1;
-static const eg_opt step_spec[] = {{"-stepX", EG_INT, 0, -1, G_MAXINT, "which step, from 0; -1 for the last"}, {0}};
-#define STEP_OPTS                                                                                                      \
-    { step_spec, &last_step, sizeof last_step }
-#define NODE_ARG                                                                                                       \
-    {                                                                                                                  \
-        { "nodeX", EG_SIZE, NULL, "a node of the tree; 0 is the root" }                                                \
-    }
+static const eg_opt step_spec[] = {{"-stepX", EG_INT, 0, -1, G_MAXINT, "which step, from 0; -1 for the last"}, {}};
+#define STEP_OPTS {step_spec, &last_step, sizeof last_step}
+#define NODE_ARG {{"nodeX", EG_SIZE, nullptr, "a node of the tree; 0 is the root"}}
 
 static const eg_method methods[] = {
     EG_STATISTICS_ACCU(accu, "dec decode hello.wav; mllr accu dec.path"),
@@ -121,13 +117,13 @@ static const eg_method methods[] = {
      "mllr accu labels; mllr update -minCount 8000"},
     {"clear", clear, "Empty the statistics."},
     {"undo", undo, "Restore the Gaussians exactly as they were before the last step. Returns the steps that are left.",
-     .opts = {undo_spec, NULL, sizeof(bool)}, .example = "mllr undo -all"},
+     .opts = {undo_spec, nullptr, sizeof(bool)}, .example = "mllr undo -all"},
     {"tree", list_tree, "A dict for each node of the regression tree: nodeX, parentX, gaussianN, frameN and form.",
      .opts = STEP_OPTS},
     {"nodes",
      list_nodes,
      "For each Gaussian of a codebook, the node whose transform it took; -1 for none.",
-     {{"codebook", EG_TEXT, NULL, "its name"}},
+     {{"codebook", EG_TEXT, nullptr, "its name"}},
      STEP_OPTS},
     {"matrix", get_matrix, "A node's matrix, as a list of rows. The last column is the bias.", NODE_ARG, STEP_OPTS,
      .example = "[FMatrix m] := [mllr matrix 0]"},
@@ -135,7 +131,7 @@ static const eg_method methods[] = {
     {"save", save, "Save the trees and transforms of all steps.", EG_FILE_ARG("any name")},
     {"load", load, "Undo all steps, and apply saved ones. Returns their number.",
      EG_FILE_ARG("from save, for the same unadapted Gaussians")},
-    {0}};
+    {}};
 
 typedef struct {
     size_t steps;
@@ -145,11 +141,11 @@ static void get_settings(const eg_target *self, void *shown) {
     *(settings *)shown = (settings){((const adapter *)self->object)->mllr->steps->len};
 }
 
-static void *get_system(const eg_target *self, G_GNUC_UNUSED GError **err) {
+static void *get_system(const eg_target *self, [[maybe_unused]] GError **err) {
     return eg_ref(((const adapter *)self->object)->mllr->system);
 }
 
-static const eg_opt rows[] = {EG_SHOWN("-stepN", EG_SIZE, settings, steps, "updates that have not been undone"), {0}};
+static const eg_opt rows[] = {EG_SHOWN("-stepN", EG_SIZE, settings, steps, "updates that have not been undone"), {}};
 
 const eg_type eg_ml_adapt_type = {
     "MLAdapt",
@@ -163,4 +159,4 @@ const eg_type eg_ml_adapt_type = {
     .parts = (const eg_part[]){
         {"system", "System", "whose Gaussians are transformed", get_system},
         {"statistics", "Statistics", "what accu has gathered", .offset = offsetof(adapter, statistics)},
-        {0}}};
+        {}}};

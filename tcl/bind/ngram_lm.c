@@ -43,7 +43,7 @@ static bool score_sentence(eg_call *c) {
 }
 
 static const size_t next_default = 10;
-static const eg_opt next_spec[] = {{"-wordN", EG_SIZE, 0, 0, 0, "how many"}, {0}};
+static const eg_opt next_spec[] = {{"-wordN", EG_SIZE, 0, 0, 0, "how many"}, {}};
 
 static bool next_words(eg_call *c) {
     const uint32_t context = eg_ngram_context_after(c->self, c->arg[0].text);
@@ -55,11 +55,11 @@ static const eg_text_source perplexity_defaults = {.encoding = "utf-8"};
 static const eg_opt perplexity_spec[] = {
     {"-sentences", EG_WORDS, offsetof(eg_text_source, sentences), 0, 0, "a list of sentences, each plain text"},
     {"-encoding", EG_TEXT, offsetof(eg_text_source, encoding), 0, 0, "of a file with no byte-order mark, as latin1"},
-    {0}};
+    {}};
 
 static bool perplexity(eg_call *c) {
     eg_text_source from = *(const eg_text_source *)c->opts;
-    from.source = c->arg[0].given ? c->arg[0].value : NULL;
+    from.source = c->arg[0].given ? c->arg[0].value : nullptr;
     if (!from.source && !from.sentences) return eg_fail(c->err, EG_EUSAGE, "give a text, or -sentences");
     const eg_sentences *text = eg_sentences_of(c, &from);
     eg_perplexity report;
@@ -77,19 +77,19 @@ static bool write_arpa(eg_call *c) { return eg_ngram_write(c->self, c->arg[0].te
 static bool save(eg_call *c) { return eg_ngram_save(c->self, c->arg[0].text, c->err); }
 
 #define HISTORY                                                                                                        \
-    { "history", EG_TEXT, NULL, "the words before, as plain text; begin with <s> for the start of a sentence" }
+    {"history", EG_TEXT, nullptr, "the words before, as plain text; begin with <s> for the start of a sentence"}
 
 static const eg_method methods[] = {
     {"score",
      score_word,
      "A word after a history, as a dict: word, score (-ln probability), probability, and the order of the n-gram used. "
      "An unknown word counts as <unk>.",
-     {HISTORY, {"word", EG_TEXT, NULL, "a word, or </s>"}},
+     {HISTORY, {"word", EG_TEXT, nullptr, "a word, or </s>"}},
      .example = "lm score {<s> the old} man"},
     {"sentence",
      score_sentence,
      "A whole sentence, as a dict: its score, and words, which lists each word and </s> as the method score does.",
-     {{"text", EG_TEXT, NULL, "plain text"}},
+     {{"text", EG_TEXT, nullptr, "plain text"}},
      .example = "lm sentence {the old man smiled}"},
     {"next",
      next_words,
@@ -100,7 +100,7 @@ static const eg_method methods[] = {
     {"perplexity",
      perplexity,
      "How well the model predicts a text, and how much of it is outside the vocabulary.",
-     {{"text", EG_VALUE, NULL, "a text file, one sentence a line, or a Corpus", EG_OPTIONAL}},
+     {{"text", EG_VALUE, nullptr, "a text file, one sentence a line, or a Corpus", EG_OPTIONAL}},
      {perplexity_spec, &perplexity_defaults, sizeof perplexity_defaults},
      eg_perplexity_fields,
      "lm perplexity heldout.txt"},
@@ -108,9 +108,9 @@ static const eg_method methods[] = {
     {"write",
      write_arpa,
      "Write the model as an ARPA file.",
-     {{"file", EG_FILE, NULL, "compressed if it ends in .gz"}}},
-    {"save", save, "Save the binary form, which opens without parsing.", {{"file", EG_FILE, NULL, "any name"}}},
-    {0}};
+     {{"file", EG_FILE, nullptr, "compressed if it ends in .gz"}}},
+    {"save", save, "Save the binary form, which opens without parsing.", {{"file", EG_FILE, nullptr, "any name"}}},
+    {}};
 
 typedef struct {
     int order;
@@ -123,7 +123,7 @@ static const eg_opt model_rows[] = {
     {"-ngramN", EG_SIZE, offsetof(model_settings, ngrams), .doc = "n-grams of all orders", .read_only = true},
     {"-stateN", EG_SIZE, offsetof(model_settings, states), .doc = "histories that a search tells apart",
      .read_only = true},
-    {0}};
+    {}};
 
 static void get_model(const eg_target *self, void *settings) {
     const eg_trie *trie = eg_ngram_trie(self->object);
@@ -137,7 +137,7 @@ const eg_type eg_ngram_lm_type = {
     .doc = "A back-off n-gram language model. It never changes: its constructor opens, trains, mixes and prunes.",
     .create = {.run = eg_ngram_lm_create,
                .doc = "Open a model or train one; then interpolate it with any -models; then prune.",
-               .args = {{"file", EG_FILE, NULL, "ARPA, plain or gzipped, or the binary form", EG_OPTIONAL}},
+               .args = {{"file", EG_FILE, nullptr, "ARPA, plain or gzipped, or the binary form", EG_OPTIONAL}},
                .opts = {eg_ngram_lm_spec, &eg_ngram_lm_defaults, sizeof eg_ngram_lm_defaults},
                .example = "NGramLM lm trigram.arpa\n"
                           "NGramLM novels -text novels.txt -wordN 20000\n"
@@ -158,7 +158,7 @@ static const eg_opt word_rows[] = {
     {"-score", EG_REAL, offsetof(word_settings, score), .doc = "-ln of its unigram probability", .read_only = true},
     {"-backoff", EG_REAL, offsetof(word_settings, backoff), .doc = "-ln of its back-off weight", .read_only = true},
     {"-successorN", EG_SIZE, offsetof(word_settings, successors), .doc = "bigrams that it begins", .read_only = true},
-    {0}};
+    {}};
 
 static void get_word(const eg_target *self, void *values) {
     const eg_trie *trie = eg_ngram_trie(self->object);

@@ -24,7 +24,7 @@ const eg_opt eg_ngram_lm_spec[] = {
     {"-prune", EG_REAL, FIELD(threshold), 0, 1, "drop n-grams that lower perplexity by a smaller fraction, as 1e-7"},
     {"-ngramN", EG_SIZE, FIELD(most_ngrams), 0, 0, "prune to this many n-grams, of all orders; 0 keeps all"},
     {"-encoding", EG_TEXT, FIELD(text.encoding), 0, 0, "of files with no byte-order mark, as latin1"},
-    {0}};
+    {}};
 
 static bool add_transcripts(eg_sentences *text, const eg_corpus *corpus, GError **err) {
     for (size_t i = 0; i < corpus->count; i++) {
@@ -35,17 +35,18 @@ static bool add_transcripts(eg_sentences *text, const eg_corpus *corpus, GError 
     return true;
 }
 
-/* The corpus that `path` names, or NULL. A Kaldi folder's file `text` does too: there each line starts with an id. */
+/* The corpus that `path` names, or null. A Kaldi folder's file `text` does too: there each line starts with an id. */
 static char *corpus_path(const char *path) {
     if (eg_names_corpus(path)) return g_strdup(path);
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *name = g_path_get_basename(path);
-    g_autofree char *audio_list = g_build_filename(folder, "wav.scp", NULL);
-    return strcmp(name, "text") == 0 && g_file_test(audio_list, G_FILE_TEST_EXISTS) ? g_steal_pointer(&folder) : NULL;
+    g_autofree char *audio_list = g_build_filename(folder, "wav.scp", nullptr);
+    return strcmp(name, "text") == 0 && g_file_test(audio_list, G_FILE_TEST_EXISTS) ? g_steal_pointer(&folder)
+                                                                                    : nullptr;
 }
 
 static bool add_source(eg_call *c, const eg_text_source *from, eg_sentences *text) {
-    eg_value value = {0};
+    eg_value value = {};
     if (eg_call_convert(c, &(eg_arg){"text", EG_OBJECT, "Corpus"}, from->source, &value))
         return add_transcripts(text, value.object, c->err);
     g_clear_error(c->err);
@@ -60,19 +61,19 @@ const eg_sentences *eg_sentences_of(eg_call *c, const eg_text_source *from) {
     eg_sentences *text = eg_call_keep(c, eg_sentences_new());
     for (const char *const *sentence = from->sentences; sentence && *sentence; sentence++) {
         g_autofree char *line = g_strdup(*sentence);
-        if (!eg_sentences_add(text, line, c->err)) return NULL;
+        if (!eg_sentences_add(text, line, c->err)) return nullptr;
     }
-    return !from->source || add_source(c, from, text) ? text : NULL;
+    return !from->source || add_source(c, from, text) ? text : nullptr;
 }
 
 static bool read_cutoffs(eg_call *c, Tcl_Obj *list, eg_ngram_training *how) {
-    Tcl_Obj **elements = NULL;
+    Tcl_Obj **elements = nullptr;
     size_t count = 0;
     if (!eg_tcl_elements(list, "-cutoffs", &elements, &count, c->err)) return false;
     if (count > (size_t)how->order)
         return eg_fail(c->err, EG_EARG, "-cutoffs has %zu values, but the order is %d", count, how->order);
     for (size_t n = 1; count > 0 && n <= (size_t)how->order; n++) {
-        eg_value value = {0};
+        eg_value value = {};
         if (!eg_call_convert(c, &(eg_arg){"a cut-off", EG_SIZE}, elements[MIN(n, count) - 1], &value)) return false;
         how->cutoffs[n] = value.size;
     }
@@ -81,23 +82,23 @@ static bool read_cutoffs(eg_call *c, Tcl_Obj *list, eg_ngram_training *how) {
 }
 
 static eg_ngram *train(eg_call *c, const eg_ngram_lm_opts *opts) {
-    eg_auto eg_symbols *allowed = opts->vocabulary || opts->words ? eg_symbols_new() : NULL;
+    eg_auto eg_symbols *allowed = opts->vocabulary || opts->words ? eg_symbols_new() : nullptr;
     eg_ngram_training how = {opts->order, {allowed, opts->most_words, .verbatim = opts->verbatim}};
     for (const char *const *word = opts->words; word && *word; word++) eg_vocabulary_allow(allowed, *word);
-    if (opts->vocabulary && !eg_vocabulary_read(allowed, opts->vocabulary, opts->text.encoding, c->err)) return NULL;
-    if (opts->cutoffs && !read_cutoffs(c, opts->cutoffs, &how)) return NULL;
+    if (opts->vocabulary && !eg_vocabulary_read(allowed, opts->vocabulary, opts->text.encoding, c->err)) return nullptr;
+    if (opts->cutoffs && !read_cutoffs(c, opts->cutoffs, &how)) return nullptr;
     const eg_sentences *text = eg_sentences_of(c, &opts->text);
-    return text ? eg_ngram_train(text, &how, c->run, c->err) : NULL;
+    return text ? eg_ngram_train(text, &how, c->run, c->err) : nullptr;
 }
 
 static bool read_weights(eg_call *c, Tcl_Obj *list, size_t wanted, double *weights) {
-    Tcl_Obj **elements = NULL;
+    Tcl_Obj **elements = nullptr;
     size_t count = 0;
     if (!eg_tcl_elements(list, "-weights", &elements, &count, c->err)) return false;
     if (count != wanted)
         return eg_fail(c->err, EG_ESHAPE, "-weights needs a value for each of %zu models, not %zu", wanted, count);
     for (size_t i = 0; i < count; i++) {
-        eg_value value = {0};
+        eg_value value = {};
         if (!eg_call_convert(c, &(eg_arg){"a weight", EG_REAL}, elements[i], &value)) return false;
         weights[i] = value.real;
     }
@@ -112,9 +113,9 @@ static bool tune(eg_call *c, void *const *models, size_t count, const eg_text_so
 static eg_ngram *mix(eg_call *c, const eg_ngram_lm_opts *opts, const GPtrArray *models) {
     g_autofree double *weights = g_new(double, models->len);
     for (size_t i = 0; i < models->len; i++) weights[i] = 1;
-    const eg_text_source held_out = {opts->tune, NULL, opts->text.encoding};
-    if (opts->weights && !read_weights(c, opts->weights, models->len, weights)) return NULL;
-    if (opts->tune && !tune(c, models->pdata, models->len, &held_out, weights)) return NULL;
+    const eg_text_source held_out = {opts->tune, nullptr, opts->text.encoding};
+    if (opts->weights && !read_weights(c, opts->weights, models->len, weights)) return nullptr;
+    if (opts->tune && !tune(c, models->pdata, models->len, &held_out, weights)) return nullptr;
     return eg_ngram_mix((const eg_ngram *const *)models->pdata, weights, models->len, c->run, c->err);
 }
 
@@ -151,14 +152,14 @@ bool eg_ngram_lm_create(eg_call *c) {
     if (!whole) return false;
     const bool prunes = opts->threshold > 0 || opts->most_ngrams > 0;
     c->created = prunes ? eg_ngram_prune(whole, opts->threshold, opts->most_ngrams, c->run, c->err) : eg_ref(whole);
-    return c->created != NULL;
+    return c->created != nullptr;
 }
 
 static bool mix_weights(eg_call *c) {
     const size_t count = c->arg[0].count;
     if (count == 0) return eg_fail(c->err, EG_EARG, "there are no models to weigh");
     g_autofree double *weights = g_new(double, count);
-    const eg_text_source held_out = {c->arg[1].value, NULL, ((const eg_text_opts *)c->opts)->encoding};
+    const eg_text_source held_out = {c->arg[1].value, nullptr, ((const eg_text_opts *)c->opts)->encoding};
     if (!tune(c, c->arg[0].objects, count, &held_out, weights)) return false;
     Tcl_Obj *list = eg_tcl_list();
     for (size_t i = 0; i < count; i++) eg_tcl_append(list, Tcl_NewDoubleObj(weights[i]));
@@ -169,7 +170,7 @@ const eg_method eg_ngram_commands[] = {
     {"egret::mixWeights",
      mix_weights,
      "The interpolation weights that make a held-out text most likely, as NGramLM's -tune chooses them.",
-     {{"models", EG_OBJECTS, "NGramLM", "a list of models"}, {"text", EG_VALUE, NULL, "a text file or a Corpus"}},
+     {{"models", EG_OBJECTS, "NGramLM", "a list of models"}, {"text", EG_VALUE, nullptr, "a text file or a Corpus"}},
      {eg_text_spec, &eg_text_defaults, sizeof eg_text_defaults},
      .example = "egret::mixWeights {novels news} heldout.txt"},
-    {0}};
+    {}};

@@ -7,11 +7,11 @@
 /* Text is always decimal: Tcl would read 010 as eight. */
 static bool to_real(Tcl_Obj *word, double *real) {
     if (word->bytes) return eg_parse_real(word->bytes, real);
-    return Tcl_GetDoubleFromObj(NULL, word, real) == TCL_OK && isfinite(*real);
+    return Tcl_GetDoubleFromObj(nullptr, word, real) == TCL_OK && isfinite(*real);
 }
 
 bool eg_tcl_to_floats(Tcl_Obj *list, float *values, size_t count, GError **err) {
-    Tcl_Obj **words = NULL;
+    Tcl_Obj **words = nullptr;
     size_t length = 0;
     if (!eg_tcl_elements(list, "a row", &words, &length, err)) return false;
     if (length != count) return eg_fail(err, EG_ESHAPE, "expected %zu numbers, not %zu", count, length);
@@ -102,7 +102,7 @@ static const eg_opt write_spec[] = {
     {"-format", EG_CHOICE, offsetof(write_opts, format), 0, 0, "auto is npy or htk if the name ends so, and else txt",
      "auto|npy|txt|htk|kaldi|kaldiText|kaldiCompressed"},
     {"-shift", EG_REAL, offsetof(write_opts, shift), 1e-7, 100, "seconds between rows, which HTK files record"},
-    {0}};
+    {}};
 
 static bool write_file(eg_call *c) {
     const write_opts *opts = c->opts;
@@ -118,14 +118,15 @@ static bool write_file(eg_call *c) {
 #define WRITE_METHOD(shape)                                                                                            \
     {                                                                                                                  \
         "write", write_file, "Write a NumPy, HTK or Kaldi file, or text with one row a line.",                         \
-            {{"file", EG_FILE, NULL, "replaced in one step"}}, {write_spec, &write_defaults, sizeof write_defaults},   \
-            .example = "m write m.npy", .data = &(const eg_shape) {                                                    \
+            {{"file", EG_FILE, nullptr, "replaced in one step"}},                                                      \
+            {write_spec, &write_defaults, sizeof write_defaults}, .example = "m write m.npy",                          \
+            .data = &(const eg_shape) {                                                                                \
             shape                                                                                                      \
         }                                                                                                              \
     }
 
-const eg_method eg_matrix_write_method[] = {WRITE_METHOD(EG_AS_MATRIX), {0}};
-const eg_method eg_vector_write_method[] = {WRITE_METHOD(EG_AS_VECTOR), {0}};
+const eg_method eg_matrix_write_method[] = {WRITE_METHOD(EG_AS_MATRIX), {}};
+const eg_method eg_vector_write_method[] = {WRITE_METHOD(EG_AS_VECTOR), {}};
 
 #define OPERATOR(operation)                                                                                            \
     {{"other", EG_OBJECT, "FMatrix|FVector", "values of the same shape, a vector for every row, or one number"}},      \
@@ -142,5 +143,5 @@ const eg_method eg_number_methods[] = {
     {"min", extreme, "The smallest element.", .data = &(const float){-1}},
     {"max", extreme, "The largest element.", .data = &(const float){1}},
     {"sum", sum, "The sum of all elements."},
-    {"save", save, "Write a binary file, for load.", {{"file", EG_FILE, NULL, "replaced in one step"}}},
-    {0}};
+    {"save", save, "Write a binary file, for load.", {{"file", EG_FILE, nullptr, "replaced in one step"}}},
+    {}};

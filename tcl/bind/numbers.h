@@ -11,7 +11,7 @@ bool eg_tcl_to_floats(Tcl_Obj *list, float *values, size_t count, GError **err);
 /* Makes the result a list of rows or, if `flat`, the first row alone. */
 bool eg_numbers_return(eg_call *c, const eg_matrix *matrix, bool flat);
 
-/* Makes self equal to `result`, and drops that reference. NULL is a failure whose error is already set. */
+/* Makes self equal to `result`, and drops that reference. null is a failure whose error is already set. */
 bool eg_numbers_become(eg_call *c, eg_matrix *result);
 
 /* Sets element `index` of self's data. */

@@ -9,8 +9,8 @@
 int Egret_Init(Tcl_Interp *interp);
 
 int Egret_Init(Tcl_Interp *interp) {
-    static const eg_type *const types[] = {EG_TYPES(TYPE_ADDRESS) NULL};
-    static const eg_method *const command_tables[] = {EG_COMMAND_TABLES(TABLE_ADDRESS) NULL};
+    static const eg_type *const types[] = {EG_TYPES(TYPE_ADDRESS) nullptr};
+    static const eg_method *const command_tables[] = {EG_COMMAND_TABLES(TABLE_ADDRESS) nullptr};
     /* Our own threads fill the cores, and OpenBLAS's results vary with the number of its own. */
     openblas_set_num_threads(1);
     eg_runtime_init(interp, types, command_tables);

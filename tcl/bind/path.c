@@ -24,7 +24,7 @@ static bool forward_backward(eg_call *c) { return align(c, true); }
 
 static eg_timed_alignment alignment_of(const eg_call *c) {
     const eg_path *path = c->self;
-    return (eg_timed_alignment){check_aligned(path, c->err) ? path->alignment : NULL, path->shift, path->offset};
+    return (eg_timed_alignment){check_aligned(path, c->err) ? path->alignment : nullptr, path->shift, path->offset};
 }
 
 static bool list_states(eg_call *c) {
@@ -40,7 +40,7 @@ static const eg_path_opts align_defaults = {EG_ALIGNMENT_BEAM};
 static const eg_opt align_spec[] = {EG_BEAM_ROW(offsetof(eg_path_opts, beam)),
                                     {"-scores", EG_OBJECT, offsetof(eg_path_opts, costs), 0, 0,
                                      "costs by frame and distribution, to use in place of the features", "FMatrix"},
-                                    {0}};
+                                    {}};
 
 static const eg_method methods[] = {
     {"viterbi",
@@ -56,7 +56,7 @@ static const eg_method methods[] = {
      {align_spec, &align_defaults, sizeof align_defaults}},
     {"states", list_states, "For each frame, the number of the HMM's state on the best path."},
     EG_ALIGNMENT_METHODS(&access_path),
-    {0}};
+    {}};
 
 typedef struct {
     size_t frames, cells;
@@ -74,11 +74,11 @@ static const eg_opt rows[] = {EG_SHOWN("-frameN", EG_SIZE, path_settings, frames
                               EG_SHOWN("-cellN", EG_SIZE, path_settings, cells, "cells of the trellis within the beam"),
                               EG_SHOWN("-score", EG_REAL, path_settings, cost, "what viterbi or fwdBwd returned"),
                               EG_SHOWN("-beam", EG_REAL, path_settings, beam, "the beam that reached the end"),
-                              {0}};
+                              {}};
 
 static void *get_matrix(const eg_target *self, eg_trellis_quantity quantity, GError **err) {
     const eg_path *path = self->object;
-    return check_aligned(path, err) ? eg_trellis_matrix(path->trellis, quantity, err) : NULL;
+    return check_aligned(path, err) ? eg_trellis_matrix(path->trellis, quantity, err) : nullptr;
 }
 
 static void *get_alpha(const eg_target *self, GError **err) { return get_matrix(self, EG_ALPHA, err); }
@@ -94,7 +94,7 @@ static const eg_part parts[] = {
      get_alpha, .read_only = true},
     {"beta", "FMatrix", "the cost of the frames after it", get_beta, .read_only = true},
     {"gamma", "FMatrix", "the posterior of each state; accumulating uses it as it is set", get_gamma, .put = put_gamma},
-    {0}};
+    {}};
 
 const eg_type eg_path_type = {
     "Path",    "One utterance aligned with an HMM, and its trellis.",   {.run = create, .doc = "Make an empty path."},

@@ -15,13 +15,14 @@ typedef struct {
 
 /* A view is {from to pixelN}, where all the rows or columns lie from 0 to 1. It may run backwards. */
 static cover *covers_of(Tcl_Obj *view, size_t size, size_t *count, GError **err) {
-    Tcl_Obj **words = NULL;
+    Tcl_Obj **words = nullptr;
     double from = 0, to = 0;
     int pixels = 0;
-    if (!eg_tcl_elements(view, "a view", &words, count, err)) return NULL;
-    if (*count != 3 || Tcl_GetDoubleFromObj(NULL, words[0], &from) != TCL_OK ||
-        Tcl_GetDoubleFromObj(NULL, words[1], &to) != TCL_OK || Tcl_GetIntFromObj(NULL, words[2], &pixels) != TCL_OK ||
-        !isfinite(to - from) || pixels < 1 || pixels > MAX_PIXELS)
+    if (!eg_tcl_elements(view, "a view", &words, count, err)) return nullptr;
+    if (*count != 3 || Tcl_GetDoubleFromObj(nullptr, words[0], &from) != TCL_OK ||
+        Tcl_GetDoubleFromObj(nullptr, words[1], &to) != TCL_OK ||
+        Tcl_GetIntFromObj(nullptr, words[2], &pixels) != TCL_OK || !isfinite(to - from) || pixels < 1 ||
+        pixels > MAX_PIXELS)
         return eg_fail_null(err, EG_EARG, "a view is {from to pixelN}, with 1 to %d pixels", MAX_PIXELS);
     *count = (size_t)pixels;
     cover *covers = g_new0(cover, *count);
@@ -93,7 +94,7 @@ static bool raster(eg_call *c) {
 static bool cells(eg_call *c) {
     g_autofree char *text = g_utf8_make_valid(c->arg[0].text, -1);
     Tcl_Obj *list = eg_tcl_list();
-    for (const char *start = text, *end = NULL; *start; start = end) {
+    for (const char *start = text, *end = nullptr; *start; start = end) {
         const gunichar first = g_utf8_get_char(start);
         for (end = g_utf8_next_char(start); *end && g_unichar_iszerowidth(g_utf8_get_char(end));)
             end = g_utf8_next_char(end);
@@ -116,17 +117,17 @@ const eg_method eg_picture_commands[] = {
      "Resample a matrix. Returns the pixels as binary floats, line by line, then their lowest and highest value. Those "
      "outside the matrix, or on pruned costs, are NaN.",
      {{"matrix", EG_OBJECT, "FMatrix", "the numbers"},
-      {"across", EG_VALUE, NULL, "{from to pixelN}: the rows that a line of pixels shows"},
-      {"up", EG_VALUE, NULL, "the same for columns and lines"},
+      {"across", EG_VALUE, nullptr, "{from to pixelN}: the rows that a line of pixels shows"},
+      {"up", EG_VALUE, nullptr, "the same for columns and lines"},
       {"pooling", EG_CHOICE, "mean|lowest|highest|decibels|margin",
        "what a pixel makes of its numbers; margin is the lowest of a row less the lowest of the pixel"},
-      {"transposed", EG_BOOL, NULL, "whether columns run across instead"}}},
+      {"transposed", EG_BOOL, nullptr, "whether columns run across instead"}}},
     {"egret::Cells",
      cells,
      "Split text into a terminal's cells. An empty cell follows a wide character, and control characters become ?.",
-     {{"text", EG_TEXT, NULL, "any text"}}},
+     {{"text", EG_TEXT, nullptr, "any text"}}},
     {"egret::OutputBytes",
      output_bytes,
      "Write a binary file. The old file is replaced in one step, or not at all.",
-     {{"path", EG_FILE, NULL, "its name"}, {"bytes", EG_VALUE, NULL, "the whole contents"}}},
-    {0}};
+     {{"path", EG_FILE, nullptr, "its name"}, {"bytes", EG_VALUE, nullptr, "the whole contents"}}},
+    {}};

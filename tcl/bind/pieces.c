@@ -4,19 +4,19 @@
 
 static const double usual_seconds = 40;
 static const eg_opt create_spec[] = {
-    {"-longerThan", EG_REAL, 0, 1, 1e9, "utterances of at most this many seconds stay whole"}, {0}};
+    {"-longerThan", EG_REAL, 0, 1, 1e9, "utterances of at most this many seconds stay whole"}, {}};
 
 static bool create(eg_call *c) {
     return (c->created = eg_pieces_new(c->arg[0].object, c->arg[1].object, *(const double *)c->opts, c->run, c->err)) !=
-           NULL;
+           nullptr;
 }
 
 static bool cut(eg_call *c) {
     eg_pieces *pieces = c->self;
-    const eg_recogniser *recogniser = c->arg[0].given ? c->arg[0].object : NULL;
+    const eg_recogniser *recogniser = c->arg[0].given ? c->arg[0].object : nullptr;
     if (recogniser && !recogniser->transcripts)
         return eg_fail(c->err, EG_ESTATE, "the decoder has decoded no corpus; give it the part chunks first");
-    return eg_pieces_cut(pieces, recogniser ? recogniser->transcripts : NULL, c->run, c->err) &&
+    return eg_pieces_cut(pieces, recogniser ? recogniser->transcripts : nullptr, c->run, c->err) &&
            eg_return_size(c, pieces->corpus->count);
 }
 
@@ -35,7 +35,7 @@ static const eg_method methods[] = {
      {{"parts", EG_OBJECT, "Labels", "of the part corpus, aligned with -tolerant 1"},
       {"whole", EG_OBJECT, "Labels", "of the corpus that was cut"}},
      .example = "[Labels parts pieces.corpus] align sys -tolerant 1; pieces join parts labels"},
-    {0}};
+    {}};
 
 static void get_settings(const eg_target *self, void *settings) {
     const eg_pieces *pieces = self->object;
@@ -47,14 +47,14 @@ static void get_settings(const eg_target *self, void *settings) {
 }
 
 static const eg_opt rows[] = {
-    {"-knownN", EG_SIZE, 0, .doc = "words of the long utterances that the dictionary has", .read_only = true}, {0}};
+    {"-knownN", EG_SIZE, 0, .doc = "words of the long utterances that the dictionary has", .read_only = true}, {}};
 
 static const eg_part parts[] = {
     {"long", "Corpus", "the utterances to be cut", .offset = offsetof(eg_pieces, long_ones)},
     {"chunks", "Corpus", "those, in equal lengths for a decoder", .offset = offsetof(eg_pieces, chunks)},
     {"corpus", "Corpus", "after cut: the pieces with their words, and the other utterances",
      .offset = offsetof(eg_pieces, corpus)},
-    {0}};
+    {}};
 
 const eg_type eg_pieces_type = {
     "Pieces",

@@ -5,7 +5,7 @@
 
 static bool create(eg_call *c) {
     c->created = eg_polyphones_new(c->arg[0].object, c->arg[1].words, c->arg[2].given ? c->arg[2].integer : 1, c->err);
-    return c->created != NULL;
+    return c->created != nullptr;
 }
 
 static bool accu(eg_call *c) {
@@ -66,10 +66,7 @@ static bool grow(eg_call *c) {
     return eg_grow(c->self, c->arg[0].object, c->opts, &report, c->run, c->err) && eg_return_report(c, &report);
 }
 
-#define OTHER_ARG                                                                                                      \
-    {                                                                                                                  \
-        { "other", EG_OBJECT, "PolyphoneStats", "of the same system, features and width" }                             \
-    }
+#define OTHER_ARG {{"other", EG_OBJECT, "PolyphoneStats", "of the same system, features and width"}}
 static const eg_method methods[] = {
     {"accu",
      accu,
@@ -80,7 +77,7 @@ static const eg_method methods[] = {
     {"list",
      list,
      "A dict for each root and polyphone that was seen: root, phones (as a Tree's get takes them) and frameN.",
-     {{"phone", EG_TEXT, NULL, "only those with this centre", EG_OPTIONAL}},
+     {{"phone", EG_TEXT, nullptr, "only those with this centre", EG_OPTIONAL}},
      .example = "polyphones list AH"},
     {"deriveClasses", derive_classes,
      "Cluster the phones, and add the clusters to the system's PhonesSet. Returns the names of their classes."},
@@ -96,7 +93,7 @@ static const eg_method methods[] = {
     {"+=", add, "Add other statistics.", OTHER_ARG},
     {"save", save, "Save them.", EG_FILE_ARG("any name")},
     {"load", load, "Replace them by saved ones.", EG_FILE_ARG("from save, for the same phones, features and width")},
-    {0}};
+    {}};
 
 typedef struct {
     const char *const *features;
@@ -117,7 +114,7 @@ static const eg_opt rows[] = {
     EG_SHOWN("-width", EG_INT, summary, width, "how many phones they see to either side"),
     EG_SHOWN("-contextN", EG_SIZE, summary, contexts, "different pairs of root and polyphone"),
     EG_SHOWN("-frameN", EG_REAL, summary, frames, "frames accumulated"),
-    {0}};
+    {}};
 
 const eg_type eg_polyphone_stats_type = {
     "PolyphoneStats",
@@ -125,11 +122,11 @@ const eg_type eg_polyphone_stats_type = {
     {.run = create,
      .doc = "Make empty statistics.",
      .args = {{"system", EG_OBJECT, "System", "what they are for"},
-              {"features", EG_WORDS, NULL, "what the new Gaussians are to model: one feature for each stream"},
-              {"width", EG_INT, NULL, "how many phones to see to either side; 1 if left out", EG_OPTIONAL, 0,
+              {"features", EG_WORDS, nullptr, "what the new Gaussians are to model: one feature for each stream"},
+              {"width", EG_INT, nullptr, "how many phones to see to either side; 1 if left out", EG_OPTIONAL, 0,
                EG_MAX_CONTEXT}},
      .example = "PolyphoneStats polyphones sys FEAT 2"},
     {methods},
     .settings = {rows, sizeof(summary), get_summary},
     .parts =
-        (const eg_part[]){{"system", "System", "what they are for", .offset = offsetof(eg_polyphones, system)}, {0}}};
+        (const eg_part[]){{"system", "System", "what they are for", .offset = offsetof(eg_polyphones, system)}, {}}};

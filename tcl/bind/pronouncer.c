@@ -22,7 +22,7 @@ static const eg_opt create_spec[] = {
     {"-letters", EG_WORDS, FIELD(letters),
      .doc = "in place of a dictionary, the words of a text: each letter is a phone"},
     {"-accentN", EG_SIZE, FIELD(fewest_accented), .doc = "with -letters: a rarer accented letter is the plain one"},
-    {0}};
+    {}};
 
 static bool create(eg_call *c) {
     const create_opts *opts = c->opts;
@@ -45,13 +45,13 @@ static bool guess(eg_call *c) {
         Tcl_Obj *phones = eg_tcl_list();
         for (size_t i = 0; i < each->count; i++)
             eg_tcl_append(phones, eg_tcl_text(eg_symbols_name(model->phones, each->phones[i])));
-        Tcl_DictObjPut(NULL, probabilities, phones, eg_tcl_float((float)each->probability));
+        Tcl_DictObjPut(nullptr, probabilities, phones, eg_tcl_float((float)each->probability));
     }
     return eg_return(c, probabilities);
 }
 
 static const int guess_default = 3;
-static const eg_opt guess_spec[] = {{"-variantN", EG_INT, 0, 1, EG_MOST_GUESSES, "the most to give"}, {0}};
+static const eg_opt guess_spec[] = {{"-variantN", EG_INT, 0, 1, EG_MOST_GUESSES, "the most to give"}, {}};
 
 static bool extend(eg_call *c) {
     const eg_joint_model *model = eg_pronouncer_model(c->self, c->err);
@@ -69,7 +69,7 @@ static const eg_guess_opts extend_defaults = {3, 0.2};
 static const eg_opt extend_spec[] = {
     {"-variantN", EG_INT, offsetof(eg_guess_opts, variants), 1, EG_MOST_GUESSES, "the most pronunciations of a word"},
     {"-least", EG_REAL, offsetof(eg_guess_opts, least), 0, 1, "the least probability of one, as a share of the best's"},
-    {0}};
+    {}};
 
 typedef struct {
     int tenth;
@@ -87,7 +87,7 @@ static bool test(eg_call *c) {
 static const eg_opt test_spec[] = {
     {"-heldOut", EG_INT, offsetof(test_opts, tenth), 0, 10, "only the words that this -holdOut leaves out; 0 for all"},
     {"-wordN", EG_SIZE, offsetof(test_opts, most), .doc = "only so many words, evenly spread; 0 for all"},
-    {0}};
+    {}};
 
 static const eg_opt score_fields[] = {
     {"per", EG_REAL, offsetof(eg_guess_score, phone_error_rate), .doc = "the phone error rate, in per cent"},
@@ -95,7 +95,7 @@ static const eg_opt score_fields[] = {
     {"wordN", EG_SIZE, offsetof(eg_guess_score, words), .doc = "words tested"},
     {"phoneN", EG_SIZE, offsetof(eg_guess_score, phones), .doc = "the phones of their closest variants"},
     {"errorN", EG_SIZE, offsetof(eg_guess_score, errors), .doc = "phones substituted, deleted or inserted"},
-    {0}};
+    {}};
 
 typedef struct {
     size_t examples, letters, graphones, ngrams, bytes;
@@ -114,7 +114,7 @@ static const eg_opt size_fields[] = {
     {"graphoneN", EG_SIZE, offsetof(sizes, graphones), .doc = "pairs of a letter and its phones"},
     {"ngramN", EG_SIZE, offsetof(sizes, ngrams), .doc = "n-grams of those"},
     {"byteN", EG_SIZE, offsetof(sizes, bytes), .doc = "the size of its file"},
-    {0}};
+    {}};
 
 static bool save(eg_call *c) { return eg_pronouncer_save(c->self, c->arg[0].text, c->err); }
 
@@ -123,7 +123,7 @@ static const eg_method methods[] = {
      guess,
      "A dict of a word's likeliest pronunciations, with their probabilities. It is empty if the word has a digit, a "
      "symbol or a letter that is unknown even without its accents.",
-     {{"word", EG_TEXT, NULL, "in any case"}},
+     {{"word", EG_TEXT, nullptr, "in any case"}},
      {guess_spec, &guess_default, sizeof guess_default},
      .example = "p guess egrets"},
     {"extend",
@@ -131,19 +131,19 @@ static const eg_method methods[] = {
      "Add guesses to a dictionary for the words that it lacks, and return those that got any. The parts of a compound "
      "are looked up, or else guessed, one by one.",
      {{"dictionary", EG_OBJECT, "Dictionary", "if it has no phones yet, it gets the pronouncer's"},
-      {"words", EG_WORDS, NULL, "a list, spelt as they should be there"}},
+      {"words", EG_WORDS, nullptr, "a list, spelt as they should be there"}},
      {extend_spec, &extend_defaults, sizeof extend_defaults},
      .example = "p extend words {egrets heron-like}"},
     {"test",
      test,
      "Compare its best guess for each word of a dictionary with that word's closest variant.",
      {{"dictionary", EG_OBJECT, "Dictionary", "the right answers"}},
-     {test_spec, NULL, sizeof(test_opts)},
+     {test_spec, nullptr, sizeof(test_opts)},
      score_fields,
      "[Pronouncer p words -holdOut 1] test words -heldOut 1"},
     {"summary", summarise, "What it was made from, and its size.", .returns = size_fields},
-    {"save", save, "Write it in binary form, for -load.", {{"file", EG_FILE, NULL, "replaced in one step"}}},
-    {0}};
+    {"save", save, "Write it in binary form, for -load.", {{"file", EG_FILE, nullptr, "replaced in one step"}}},
+    {}};
 
 const eg_type eg_pronouncer_type = {
     "Pronouncer",

@@ -16,22 +16,22 @@ static const eg_method methods[] = {
     {"add",
      eg_bind_add,
      "Add a question.",
-     {{"question", EG_TEXT, NULL, "terms that must all hold, as {-1=NASAL +1=WB}"}},
+     {{"question", EG_TEXT, nullptr, "terms that must all hold, as {-1=NASAL +1=WB}"}},
      .example = "questions add +1=VOWEL",
      .data = &eg_question_records},
     {"fill",
      fill,
      "Add a question about every class, phone and tag at each position beside the centre, and about every tag at the "
      "centre. Returns how many questions there are.",
-     {{"width", EG_INT, NULL, "how far to look to either side; 2 if left out", EG_OPTIONAL, 0, EG_MAX_CONTEXT}},
+     {{"width", EG_INT, nullptr, "how far to look to either side; 2 if left out", EG_OPTIONAL, 0, EG_MAX_CONTEXT}},
      .example = "polyphones deriveClasses; questions fill"},
     EG_FILE_METHODS(&eg_question_records),
-    {0}};
+    {}};
 
 static const eg_part parts[] = {
     {"phonesSet", "PhonesSet", "the classes that it can ask about", .offset = offsetof(eg_question_set, classes)},
     {"tags", "Tags", "the tags that it can ask about", .offset = offsetof(eg_question_set, tags)},
-    {0}};
+    {}};
 
 static const eg_symbols *question_names(const void *self) { return eg_question_records.names(self); }
 
@@ -48,4 +48,4 @@ const eg_type eg_question_set_type = {"QuestionSet",
                                       .item_names = question_names};
 
 const eg_type eg_question_type = {"Question", "One question of a QuestionSet.",
-                                  .methods = {(const eg_method[]){EG_RECORD_METHOD(&eg_question_records), {0}}}};
+                                  .methods = {(const eg_method[]){EG_RECORD_METHOD(&eg_question_records), {}}}};

@@ -13,13 +13,13 @@ bool eg_bind_record(eg_call *c);
 
 #define EG_FILE_ARG(doc)                                                                                               \
     {                                                                                                                  \
-        { "file", EG_FILE, NULL, (doc) }                                                                               \
+        {                                                                                                              \
+            "file", EG_FILE, nullptr, (doc)                                                                            \
+        }                                                                                                              \
     }
 #define EG_WRITE_METHOD(records)                                                                                       \
-    {                                                                                                                  \
-        "write", eg_bind_write, "Write the description file.", EG_FILE_ARG("compressed if it ends in .gz"),            \
-            .data = (records)                                                                                          \
-    }
+    {"write", eg_bind_write, "Write the description file.", EG_FILE_ARG("compressed if it ends in .gz"),               \
+     .data = (records)}
 #define EG_FILE_METHODS(records)                                                                                       \
     {"read",                                                                                                           \
      eg_bind_read,                                                                                                     \
@@ -29,8 +29,8 @@ bool eg_bind_record(eg_call *c);
      .data = (records)},                                                                                               \
         EG_WRITE_METHOD(records)
 #define EG_RECORD_METHOD(records)                                                                                      \
-    { "puts", eg_bind_record, "Its record in a description file, as a list.", .data = (records) }
+    {"puts", eg_bind_record, "Its record in a description file, as a list.", .data = (records)}
 
 /* A setting that can only be read. */
 #define EG_SHOWN(name, kind, settings, field, text)                                                                    \
-    { (name), (kind), offsetof(settings, field), .doc = (text), .read_only = true }
+    {(name), (kind), offsetof(settings, field), .doc = (text), .read_only = true}

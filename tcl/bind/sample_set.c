@@ -4,7 +4,7 @@
 
 typedef struct {
     eg_system *system;
-    eg_samples *samples; /* NULL until gathered */
+    eg_samples *samples; /* null until gathered */
 } sample_set;
 
 static void clear_set(void *object) {
@@ -40,7 +40,7 @@ static bool k_means(eg_call *c) { return initialise(c, true); }
 static bool merge_and_split(eg_call *c) { return initialise(c, false); }
 
 static bool clear(eg_call *c) {
-    eg_assign(&((sample_set *)c->self)->samples, NULL);
+    eg_assign(&((sample_set *)c->self)->samples, nullptr);
     return true;
 }
 
@@ -60,7 +60,7 @@ static const eg_method methods[] = {
      .opts = {eg_initialise_spec, &eg_initialise_defaults, sizeof eg_initialise_defaults},
      .returns = eg_initialise_fields, .example = "samples mergeAndSplit -refN 48 -minFrames 100"},
     {"clear", clear, "Free the samples."},
-    {0}};
+    {}};
 
 static const eg_symbols *codebook_names(const void *self) {
     return eg_system_codebooks(((const sample_set *)self)->system)->names;
@@ -71,16 +71,16 @@ const eg_type eg_sample_set_type = {
     "A sample of each codebook's frames, from which its Gaussians are made. Its items are named as the codebooks are.",
     {.run = create, .doc = "Make an empty set.", .args = {{"system", EG_OBJECT, "System", "whose codebooks they are"}}},
     {methods},
-    .parts = (const eg_part[]){{"system", "System", "what they are for", .offset = offsetof(sample_set, system)}, {0}},
+    .parts = (const eg_part[]){{"system", "System", "what they are for", .offset = offsetof(sample_set, system)}, {}},
     .item_type = "Sample",
     .item_names = codebook_names};
 
 static void *get_frames(const eg_target *item, GError **err) {
     const sample_set *self = item->object;
-    if (!eg_samples_check(self->samples, self->system, err)) return NULL;
+    if (!eg_samples_check(self->samples, self->system, err)) return nullptr;
     const size_t dim = eg_codebook_at(eg_system_codebooks(self->system), item->item)->means->cols;
     g_autofree eg_visit *visits = eg_samples_visits(self->samples, item->item, err);
-    eg_matrix *frames = visits ? eg_matrix_new(eg_samples_count(self->samples, item->item), dim, err) : NULL;
+    eg_matrix *frames = visits ? eg_matrix_new(eg_samples_count(self->samples, item->item), dim, err) : nullptr;
     for (size_t i = 0; frames && i < frames->rows; i++) memcpy(eg_row(frames, i), visits[i].frame, dim * sizeof(float));
     return frames;
 }
@@ -88,4 +88,4 @@ static void *get_frames(const eg_target *item, GError **err) {
 const eg_type eg_sample_type = {
     "Sample", "The sample of one codebook.",
     .parts = (const eg_part[]){
-        {"frames", "FMatrix", "a row for each frame, before any semi-tied class", get_frames, .read_only = true}, {0}}};
+        {"frames", "FMatrix", "a row for each frame, before any semi-tied class", get_frames, .read_only = true}, {}}};

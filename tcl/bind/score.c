@@ -15,7 +15,7 @@ static const eg_opt read_spec[] = {
     {"-format", EG_CHOICE, offsetof(read_opts, form), 0, 0, "trn is WORDS... (ID), and text is ID WORDS...",
      "auto|trn|text"},
     {"-encoding", EG_TEXT, offsetof(read_opts, encoding), 0, 0, "of a file with no byte-order mark, as latin1"},
-    {0}};
+    {}};
 
 /* One Tcl value serves every use of a word. */
 static Tcl_Obj *shared_word(GHashTable *known, const char *word) {
@@ -32,7 +32,7 @@ static bool read_transcripts(eg_call *c) {
     Tcl_Obj *dict = Tcl_NewDictObj();
     for (eg_entry *entry = table->entries; entry < table->entries + table->count; entry++) {
         Tcl_Obj *words = eg_tcl_list();
-        for (const char *word = NULL; (word = eg_next_field(&entry->value));)
+        for (const char *word = nullptr; (word = eg_next_field(&entry->value));)
             eg_tcl_append(words, shared_word(known, word));
         eg_tcl_put(dict, entry->key, words);
     }
@@ -40,11 +40,11 @@ static bool read_transcripts(eg_call *c) {
 }
 
 static eg_transcript *new_transcripts(eg_call *c, size_t count) {
-    return eg_call_keep(c, eg_object_new(count * sizeof(eg_transcript), NULL));
+    return eg_call_keep(c, eg_object_new(count * sizeof(eg_transcript), nullptr));
 }
 
 static bool from_corpus(eg_call *c, const char *what, Tcl_Obj *path, eg_transcript_list *transcripts) {
-    eg_value value = {0};
+    eg_value value = {};
     if (!eg_call_convert(c, &(eg_arg){what, EG_OBJECT, "Corpus"}, path, &value))
         return eg_fail_within(c->err, "%s must be a Corpus, or a dict such as egret::readTranscripts returns: ", what);
     const eg_corpus *corpus = value.object;
@@ -58,14 +58,14 @@ static bool from_corpus(eg_call *c, const char *what, Tcl_Obj *path, eg_transcri
 
 /* Large references have millions of words, so those in ASCII are borrowed from Tcl rather than converted. */
 static const char *const *words_of(eg_call *c, Tcl_Obj *list) {
-    Tcl_Obj **elements = NULL;
+    Tcl_Obj **elements = nullptr;
     size_t count = 0;
-    if (!eg_tcl_elements(list, "a transcript", &elements, &count, c->err)) return NULL;
-    const char **words = eg_call_keep(c, eg_object_new((count + 1) * sizeof *words, NULL));
+    if (!eg_tcl_elements(list, "a transcript", &elements, &count, c->err)) return nullptr;
+    const char **words = eg_call_keep(c, eg_object_new((count + 1) * sizeof *words, nullptr));
     for (size_t i = 0; i < count; i++) {
         eg_value word = {.text = Tcl_GetString(elements[i])};
         if (!g_str_is_ascii(word.text) && !eg_call_convert(c, &(eg_arg){"a word", EG_TEXT}, elements[i], &word))
-            return NULL;
+            return nullptr;
         words[i] = word.text;
     }
     return words;
@@ -74,14 +74,14 @@ static const char *const *words_of(eg_call *c, Tcl_Obj *list) {
 /* Argument number `position`: a Corpus, or a dict of words by id. */
 static bool get_transcripts(eg_call *c, size_t position, eg_transcript_list *transcripts) {
     const char *what = c->method->args[position].name;
-    Tcl_Obj **elements = NULL;
+    Tcl_Obj **elements = nullptr;
     size_t count = 0;
     if (!eg_tcl_elements(c->arg[position].value, what, &elements, &count, c->err)) return false;
     if (count == 1) return from_corpus(c, what, elements[0], transcripts);
     if (count % 2 != 0) return eg_fail(c->err, EG_EARG, "%s must be a dict of words by id, as {u1 {yes please}}", what);
     eg_transcript *each = new_transcripts(c, count / 2);
     for (size_t i = 0; i < count / 2; i++) {
-        eg_value id = {0};
+        eg_value id = {};
         if (!eg_call_convert(c, &(eg_arg){"an id", EG_TEXT}, elements[2 * i], &id)) return false;
         each[i] = (eg_transcript){id.text, words_of(c, elements[2 * i + 1])};
         if (!each[i].words) return eg_fail_within(c->err, "%s of \"%s\": ", what, id.text);
@@ -116,7 +116,7 @@ static const eg_opt score_spec[] = {
     {"-replicates", EG_INT, offsetof(score_opts, bootstrap.replicates), 0, 1e6,
      "how often the bootstrap resamples; 0 chooses"},
     {"-seed", EG_INT, offsetof(score_opts, bootstrap.seed), 0, INT_MAX, "of the bootstrap's random numbers"},
-    {0}};
+    {}};
 
 static const eg_opt count_fields[] = {
     {"wer", EG_REAL, offsetof(eg_error_counts, wer), .doc = "errors for every 100 words of the reference"},
@@ -128,12 +128,12 @@ static const eg_opt count_fields[] = {
     {"insertionN", EG_SIZE, offsetof(eg_error_counts, insertions), .doc = "words added"},
     {"utteranceN", EG_SIZE, offsetof(eg_error_counts, utterances), .doc = "utterances of the reference"},
     {"wrongN", EG_SIZE, offsetof(eg_error_counts, wrong_utterances), .doc = "those with an error"},
-    {0}};
+    {}};
 
 static const eg_wer *score_argument(eg_call *c, eg_transcript_list reference, size_t position) {
     const score_opts *opts = c->opts;
-    eg_transcript_list hypothesis = {0};
-    if (!get_transcripts(c, position, &hypothesis)) return NULL;
+    eg_transcript_list hypothesis = {};
+    if (!get_transcripts(c, position, &hypothesis)) return nullptr;
     return eg_call_keep(c, eg_wer_new(reference, hypothesis, &opts->words, c->run, c->err));
 }
 
@@ -185,7 +185,7 @@ static void put_details(Tcl_Obj *result, const eg_wer *wer, const score_opts *op
 static GArray *groups_by(const eg_wer *wer, const eg_corpus *corpus, const char *by, GError **err) {
     g_auto(GStrv) parts = g_strsplit(by, ":", 0);
     eg_auto eg_symbols *names = eg_corpus_attribute_names(corpus);
-    if (eg_symbols_need(names, *by ? parts[0] : "", "attribute", err) < 0) return NULL;
+    if (eg_symbols_need(names, *by ? parts[0] : "", "attribute", err) < 0) return nullptr;
     g_autofree const char **values = g_new(const char *, wer->count);
     for (size_t i = 0; i < wer->count; i++)
         values[i] = eg_corpus_attribute(
@@ -196,9 +196,9 @@ static GArray *groups_by(const eg_wer *wer, const eg_corpus *corpus, const char 
 static bool put_groups(eg_call *c, Tcl_Obj *result, const eg_wer *wer) {
     const char *const *by = ((const score_opts *)c->opts)->by;
     if (!by || !*by) return true;
-    Tcl_Obj **words = NULL;
+    Tcl_Obj **words = nullptr;
     size_t count = 0;
-    eg_value corpus = {0};
+    eg_value corpus = {};
     if (!eg_tcl_elements(c->arg[0].value, "reference", &words, &count, c->err)) return false;
     if (count != 1) return eg_fail(c->err, EG_EUSAGE, "-by needs a corpus as the reference, for its attributes");
     if (!eg_call_convert(c, &(eg_arg){"reference", EG_OBJECT, "Corpus"}, words[0], &corpus)) return false;
@@ -218,11 +218,11 @@ static bool put_groups(eg_call *c, Tcl_Obj *result, const eg_wer *wer) {
 
 static bool score(eg_call *c) {
     const score_opts *opts = c->opts;
-    eg_transcript_list reference = {0};
-    const eg_wer *wer = get_transcripts(c, 0, &reference) ? score_argument(c, reference, 1) : NULL;
-    eg_interval interval = {0};
+    eg_transcript_list reference = {};
+    const eg_wer *wer = get_transcripts(c, 0, &reference) ? score_argument(c, reference, 1) : nullptr;
+    eg_interval interval = {};
     /* Resampling cannot vary a single utterance. */
-    if (!wer || (wer->count > 1 && !eg_wer_interval(wer, NULL, &opts->bootstrap, &interval, c->run, c->err)))
+    if (!wer || (wer->count > 1 && !eg_wer_interval(wer, nullptr, &opts->bootstrap, &interval, c->run, c->err)))
         return false;
     Tcl_Obj *result = eg_tcl_report(count_fields, &wer->total);
     eg_tcl_put(result, "interval", wer->count > 1 ? interval_value(interval) : eg_tcl_list());
@@ -232,10 +232,10 @@ static bool score(eg_call *c) {
 
 static bool compare(eg_call *c) {
     const score_opts *opts = c->opts;
-    eg_transcript_list reference = {0};
-    const eg_wer *baseline = get_transcripts(c, 0, &reference) ? score_argument(c, reference, 1) : NULL;
-    const eg_wer *wer = baseline ? score_argument(c, reference, 2) : NULL;
-    eg_interval interval = {0};
+    eg_transcript_list reference = {};
+    const eg_wer *baseline = get_transcripts(c, 0, &reference) ? score_argument(c, reference, 1) : nullptr;
+    const eg_wer *wer = baseline ? score_argument(c, reference, 2) : nullptr;
+    eg_interval interval = {};
     if (!wer || !eg_wer_interval(wer, baseline, &opts->bootstrap, &interval, c->run, c->err)) return false;
     const double more_errors = (double)wer->total.errors - (double)baseline->total.errors;
     Tcl_Obj *result = Tcl_NewDictObj();
@@ -253,7 +253,7 @@ const eg_method eg_score_commands[] = {
     {"egret::readTranscripts",
      read_transcripts,
      "Read a trn file or a Kaldi text file, as a dict of words by id.",
-     {{"file", EG_FILE, NULL, "- is standard input"}},
+     {{"file", EG_FILE, nullptr, "- is standard input"}},
      {read_spec, &read_defaults, sizeof read_defaults},
      .example = "set hypothesis [egret::readTranscripts test.trn]"},
     {"egret::score",
@@ -261,8 +261,8 @@ const eg_method eg_score_commands[] = {
      "Count word errors as sclite does. Besides the counts, the dict has interval (the 95% bootstrap interval of wer), "
      "missing and extra (ids that only the reference or only the hypothesis has), confusions, speakers (counts for "
      "each) and, with -by, by (for each attribute, the counts for each of its values).",
-     {{"reference", EG_VALUE, NULL, "a Corpus, or a dict of words by id"},
-      {"hypothesis", EG_VALUE, NULL, "the same, for what was recognised"}},
+     {{"reference", EG_VALUE, nullptr, "a Corpus, or a dict of words by id"},
+      {"hypothesis", EG_VALUE, nullptr, "the same, for what was recognised"}},
      {score_spec, &score_defaults, sizeof score_defaults},
      count_fields,
      "dict get [egret::score {u1 {oh five}} {u1 {o nine}} -map {oh o}] wer"},
@@ -270,9 +270,9 @@ const eg_method eg_score_commands[] = {
      compare,
      "Test whether a hypothesis is better than a baseline. The dict has both rates (baseline, wer), their difference, "
      "its paired 95% bootstrap interval, a verdict (helps, hurts or unclear) and the two-sided p.",
-     {{"reference", EG_VALUE, NULL, "a Corpus, or a dict of words by id"},
-      {"baseline", EG_VALUE, NULL, "what one system recognised"},
-      {"hypothesis", EG_VALUE, NULL, "what the other did"}},
+     {{"reference", EG_VALUE, nullptr, "a Corpus, or a dict of words by id"},
+      {"baseline", EG_VALUE, nullptr, "what one system recognised"},
+      {"hypothesis", EG_VALUE, nullptr, "what the other did"}},
      {score_spec + 3, &score_defaults, sizeof score_defaults},
      .example = "dict get [egret::compare test $plain $adapted] verdict"},
-    {0}};
+    {}};

@@ -31,7 +31,7 @@ static const eg_opt frame_fields[] = {
     {"behind", EG_REAL, offsetof(frame_report, is.behind), .doc = "the beam that the followed words need here; else 0"},
     {"wordBehind", EG_REAL, offsetof(frame_report, is.word_behind),
      .doc = "the word beam that they need, if they have just left a word; else 0"},
-    {0}};
+    {}};
 
 static Tcl_Obj *frame_value(const eg_stepper *self, size_t frame) {
     const eg_step_record *record = &g_array_index(self->records, eg_step_record, frame);
@@ -65,8 +65,8 @@ static bool return_path(eg_call *c, const eg_hypothesis *path) {
     double sum = 0;
     for (size_t i = 0; i < path->count; i++) {
         const eg_timed_word *is = &path->words[i];
-        Tcl_Obj *word = NULL;
-        Tcl_ListObjIndex(NULL, words, (int)i, &word);
+        Tcl_Obj *word = nullptr;
+        Tcl_ListObjIndex(nullptr, words, (int)i, &word);
         eg_tcl_put(word, "acoustic", Tcl_NewDoubleObj(is->cost - is->language));
         eg_tcl_put(word, "language", Tcl_NewDoubleObj(is->language));
         sum += is->cost;
@@ -106,7 +106,7 @@ static const eg_opt loss_fields[] = {
     {"frameX", EG_SIZE, offsetof(eg_tracker, lost_frame), .doc = "the first frame without them"},
     {"behind", EG_REAL, offsetof(eg_tracker, lost_behind), .doc = "how far behind the best path they were"},
     {"limit", EG_REAL, offsetof(eg_tracker, lost_limit), .doc = "how far was allowed"},
-    {0}};
+    {}};
 
 static bool loss(eg_call *c) {
     const eg_stepper *self = c->self;
@@ -142,7 +142,7 @@ static bool alive(eg_call *c) {
     for (size_t i = 0; i < MIN(paths->len, c->arg[0].given ? c->arg[0].size : SIZE_MAX); i++) {
         const eg_alive *path = &g_array_index(paths, eg_alive, i);
         eg_auto eg_hypothesis *before =
-            eg_poll(c->run, (double)i / paths->len, c->err) ? eg_search_history(self->search, path, c->err) : NULL;
+            eg_poll(c->run, (double)i / paths->len, c->err) ? eg_search_history(self->search, path, c->err) : nullptr;
         if (!before) return false;
         eg_tcl_append(list, alive_value(self, path, before));
     }
@@ -153,7 +153,7 @@ static const eg_method methods[] = {
     {"start",
      start,
      "Begin an utterance, under the decoder's present settings, and return its number of frames.",
-     {{"input", EG_VALUE, NULL,
+     {{"input", EG_VALUE, nullptr,
        "an audio file, an Utterance, or an FMatrix of costs by frame and distribution; if left out, the system's "
        "current features",
        EG_OPTIONAL}},
@@ -161,7 +161,7 @@ static const eg_method methods[] = {
     {"step",
      step,
      "Search some more frames, and describe the last of them.",
-     {{"frameN", EG_SIZE, NULL, "how many, at most; 1 if not given", EG_OPTIONAL, 1, 1e12}},
+     {{"frameN", EG_SIZE, nullptr, "how many, at most; 1 if not given", EG_OPTIONAL, 1, 1e12}},
      .returns = frame_fields,
      .example = "s step 50"},
     {"finish", finish,
@@ -173,7 +173,7 @@ static const eg_method methods[] = {
      "has "
      "finished), phones (of the present word so far), stateX and senone (of its best state), wordN (pronunciations "
      "that it can still become) and word (if that is one).",
-     {{"count", EG_SIZE, NULL, "at most this many", EG_OPTIONAL}},
+     {{"count", EG_SIZE, nullptr, "at most this many", EG_OPTIONAL}},
      .example = "join [s alive 5] \\n"},
     {"best", best,
      "The result or, before the last frame, the words that the best path has finished. The dict has score, complete, "
@@ -183,15 +183,15 @@ static const eg_method methods[] = {
     {"follow",
      follow,
      "Go back to the first frame, and from there track the best path of some words. Returns that path, as best does.",
-     {{"words", EG_WORDS, NULL, "what was said"}},
+     {{"words", EG_WORDS, nullptr, "what was said"}},
      .example = "s follow {hello world}; s finish; s loss"},
     {"loss", loss, "Where pruning dropped the words that are followed; empty while they are alive.",
      .returns = loss_fields},
     {"unknownWords",
      unknown_words,
      "A dict of those words that can never be recognised, each with what lacks it: dictionary or language.",
-     {{"words", EG_WORDS, NULL, "as in a transcript"}}},
-    {0}};
+     {{"words", EG_WORDS, nullptr, "as in a transcript"}}},
+    {}};
 
 typedef struct {
     size_t next, frames;
@@ -207,7 +207,7 @@ static void get_settings(const eg_target *target, void *settings) {
 static const eg_opt rows[] = {EG_SHOWN("-frameX", EG_SIZE, search_settings, next, "the next frame to search"),
                               EG_SHOWN("-frameN", EG_SIZE, search_settings, frames, "the utterance's frames"),
                               EG_SHOWN("-shift", EG_REAL, search_settings, shift, "seconds between them; 0 if unknown"),
-                              {0}};
+                              {}};
 
 const eg_type eg_search_type = {
     "Search",

@@ -6,14 +6,14 @@
 
 typedef struct {
     eg_estimator base;
-    GArray *classes;    /* NULL for a global transform */
+    GArray *classes;    /* null for a global transform */
     eg_symbols *names;  /* of the codebooks that they were chosen for */
-    GPtrArray *applied; /* by codebook: its matrix in the last update, or NULL */
+    GPtrArray *applied; /* by codebook: its matrix in the last update, or null */
 } transformer;
 
 static void forget_classes(transformer *self) {
     g_clear_pointer(&self->classes, g_array_unref);
-    eg_assign(&self->names, NULL);
+    eg_assign(&self->names, nullptr);
 }
 
 static void clear_transformer(void *object) {
@@ -27,13 +27,13 @@ static eg_semi_tied *plan(const eg_estimator *base, GError **err) {
     if (self->classes && self->names != eg_system_codebooks(base->system)->names)
         return eg_fail_null(err, EG_ESTATE, "the classes were chosen for other codebooks; choose them again");
     eg_auto eg_semi_tied *semi_tied = eg_semi_tied_new(base->system, base->feature, self->classes, err);
-    return semi_tied && (!semi_tied->global || eg_semi_tied_step(semi_tied, err)) ? eg_ref(semi_tied) : NULL;
+    return semi_tied && (!semi_tied->global || eg_semi_tied_step(semi_tied, err)) ? eg_ref(semi_tied) : nullptr;
 }
 
 static bool describe(const eg_estimator *self, eg_tally_shape *shape, GError **err) {
     eg_auto eg_semi_tied *semi_tied = plan(self, err);
     if (semi_tied) *shape = semi_tied->shape;
-    return semi_tied != NULL;
+    return semi_tied != nullptr;
 }
 
 static bool create(eg_call *c) {
@@ -43,7 +43,7 @@ static bool create(eg_call *c) {
     return true;
 }
 
-/* Takes over `classes`, unless it is NULL, and returns their number. */
+/* Takes over `classes`, unless it is null, and returns their number. */
 static bool use_classes(eg_call *c, GArray *classes) {
     transformer *self = c->self;
     if (!classes) return false;
@@ -73,7 +73,7 @@ static bool add_class(eg_call *c, Tcl_Obj *list, int32_t class, GArray *classes)
     const eg_estimator *self = c->self;
     const eg_codebook_set *set = eg_system_codebooks(self->system);
     const int32_t feature = eg_semi_tied_feature(set, self->feature, c->err);
-    eg_value names = {0};
+    eg_value names = {};
     if (feature < 0 || !eg_call_convert(c, &(eg_arg){"class", EG_WORDS}, list, &names)) return false;
     if (names.count == 0) return eg_fail(c->err, EG_EARG, "class %d has no codebooks", class);
     for (const char *const *name = names.words; *name; name++) {
@@ -101,7 +101,7 @@ static bool list_classes(eg_call *c) {
 
 static bool set_classes(eg_call *c) {
     if (!c->arg[0].given) return list_classes(c);
-    Tcl_Obj **lists = NULL;
+    Tcl_Obj **lists = nullptr;
     size_t count = 0;
     if (!eg_tcl_elements(c->arg[0].value, "the classes", &lists, &count, c->err)) return false;
     if (count == 0) return forget_classes(c->self), eg_return_size(c, 0);
@@ -130,7 +130,7 @@ static bool update(eg_call *c) {
     g_autoptr(GPtrArray) applied = g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref);
     if (!semi_tied || !eg_semi_tied_update(semi_tied, self->base.tally, c->opts, &report, applied, c->run, c->err))
         return false;
-    if (report.transforms > 0) eg_assign(&self->base.tally, NULL);
+    if (report.transforms > 0) eg_assign(&self->base.tally, nullptr);
     g_ptr_array_unref(self->applied);
     self->applied = g_steal_pointer(&applied);
     return eg_return_report(c, &report);
@@ -150,20 +150,20 @@ static const accu_opts accu_defaults = {{.silence_weight = 1, .fraction = 1}, .p
 static const eg_opt accu_spec[] = {EG_ACCU_ROWS,
                                    {"-prune", EG_REAL, offsetof(accu_opts, prune), 0, 1,
                                     "smaller posteriors of Gaussians are pooled into a few of this size; 0 is exact"},
-                                   {0}};
+                                   {}};
 
 static const eg_method methods[] = {
     {"classes",
      set_classes,
      "List the classes, or set them and return their number. With none, the transform is global.",
-     {{"classes", EG_VALUE, NULL, "a list of lists of codebooks; those left out stay as they are", EG_OPTIONAL}},
+     {{"classes", EG_VALUE, nullptr, "a list of lists of codebooks; those left out stay as they are", EG_OPTIONAL}},
      .example = "st classes {{SIL-b SIL-m SIL-e} {AH-b AH-m AH-e}}"},
     {"byPhone", group, "Make a class of each phone's codebooks, and return the number of classes.",
      .data = &(const grouping){BY_PHONE}},
     {"cluster",
      group,
      "Make classes of codebooks that lie near each other, and return their number.",
-     {{"classN", EG_SIZE, NULL, "the most that are wanted", .lowest = 1, .highest = EG_MAX_GAUSSIANS}},
+     {{"classN", EG_SIZE, nullptr, "the most that are wanted", .lowest = 1, .highest = EG_MAX_GAUSSIANS}},
      .example = "st cluster 16",
      .data = &(const grouping){BY_CLUSTERING}},
     {"keepClasses", group, "Take the semi-tied classes that the codebooks have now, and return their number.",
@@ -183,9 +183,9 @@ static const eg_method methods[] = {
      applied_matrix,
      "The matrix by which the last update transformed what a codebook sees, as a list of rows; empty if there was "
      "none.",
-     {{"codebook", EG_TEXT, NULL, "its name"}}},
+     {{"codebook", EG_TEXT, nullptr, "its name"}}},
     EG_ESTIMATOR_METHODS("SemiTied"),
-    {0}};
+    {}};
 
 typedef struct {
     const char *feature;
@@ -196,10 +196,10 @@ static void get_settings(const eg_target *self, void *shown) {
     *(settings *)shown = (settings){base->feature ? base->feature : ""};
 }
 
-static bool set_settings(const eg_target *self, const void *edited, G_GNUC_UNUSED GError **err) {
+static bool set_settings(const eg_target *self, const void *edited, [[maybe_unused]] GError **err) {
     eg_estimator *base = self->object;
     const char *name = ((const settings *)edited)->feature;
-    char *feature = *name ? g_strdup(name) : NULL;
+    char *feature = *name ? g_strdup(name) : nullptr;
     g_free(base->feature);
     base->feature = feature;
     return true;
@@ -207,7 +207,7 @@ static bool set_settings(const eg_target *self, const void *edited, G_GNUC_UNUSE
 
 static const eg_opt rows[] = {{"-feature", EG_TEXT, offsetof(settings, feature),
                                .doc = "whose codebooks are transformed; needed only if they have several features"},
-                              {0}};
+                              {}};
 
 const eg_type eg_semi_tied_type = {
     "SemiTied",
@@ -218,4 +218,4 @@ const eg_type eg_semi_tied_type = {
      .example = "SemiTied st sys"},
     {methods},
     .settings = {rows, sizeof(settings), get_settings, set_settings},
-    .parts = (const eg_part[]){EG_ESTIMATOR_SYSTEM, {0}}};
+    .parts = (const eg_part[]){EG_ESTIMATOR_SYSTEM, {}}};

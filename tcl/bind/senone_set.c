@@ -2,8 +2,8 @@
 #include "tcl/bind/records.h"
 
 static bool create(eg_call *c) {
-    c->created = eg_senone_set_new((eg_tree *const *)c->arg[0].objects, c->arg[0].count, NULL, c->err);
-    return c->created != NULL;
+    c->created = eg_senone_set_new((eg_tree *const *)c->arg[0].objects, c->arg[0].count, nullptr, c->err);
+    return c->created != nullptr;
 }
 
 static bool set_streams(eg_call *c) {
@@ -12,7 +12,7 @@ static bool set_streams(eg_call *c) {
         return eg_fail(c->err, EG_ESHAPE, "there are %zu trees and %zu weights; give one weight for each",
                        c->arg[0].count, weights->cols);
     return eg_senone_set_streams(c->self, (eg_tree *const *)c->arg[0].objects, c->arg[0].count,
-                                 weights ? weights->data : NULL, c->err);
+                                 weights ? weights->data : nullptr, c->err);
 }
 
 static const eg_method methods[] = {
@@ -23,7 +23,7 @@ static const eg_method methods[] = {
      {{"trees", EG_OBJECTS, "Tree", "one for each stream, all leading to one DistribSet"},
       {"weights", EG_OBJECT, "FVector", "of the streams; 1 if left out", EG_OPTIONAL}},
      .example = "sys.senones streams {cepstra deltas} {1 0.5}"},
-    {0}};
+    {}};
 
 typedef struct {
     size_t streams;
@@ -33,7 +33,7 @@ static void get_settings(const eg_target *self, void *settings) {
     ((senone_settings *)settings)->streams = ((const eg_senone_set *)self->object)->stream_count;
 }
 
-static const eg_opt rows[] = {EG_SHOWN("-streamN", EG_SIZE, senone_settings, streams, "its streams"), {0}};
+static const eg_opt rows[] = {EG_SHOWN("-streamN", EG_SIZE, senone_settings, streams, "its streams"), {}};
 
 static void *get_weights(const eg_target *self, GError **err) {
     const eg_senone_set *set = self->object;
@@ -49,13 +49,13 @@ static bool put_weights(const eg_target *self, void *copy, GError **err) {
 }
 
 #define TREE_PART(name, stream)                                                                                        \
-    { (name), "Tree", "the tree of stream " #stream, .offset = offsetof(eg_senone_set, trees[stream]) }
+    {(name), "Tree", "the tree of stream " #stream, .offset = offsetof(eg_senone_set, trees[stream])}
 static const eg_part parts[] = {TREE_PART("tree", 0),
                                 TREE_PART("tree2", 1),
                                 TREE_PART("tree3", 2),
                                 TREE_PART("tree4", 3),
                                 {"weights", "FVector", "of the streams", get_weights, .put = put_weights},
-                                {0}};
+                                {}};
 
 const eg_type eg_senone_set_type = {
     "SenoneSet",

@@ -19,7 +19,7 @@ static bool create(eg_call *c) {
     return true;
 }
 
-/* Takes over the statistics, unless they are NULL. */
+/* Takes over the statistics, unless they are null. */
 static bool replace(adapter *self, GPtrArray *speakers) {
     if (!speakers) return false;
     g_ptr_array_unref(self->speakers);
@@ -43,7 +43,7 @@ static GPtrArray *accumulate(const eg_call *c, const eg_fsa_opts *update) {
 
 static bool accu(eg_call *c) {
     adapter *self = c->self;
-    g_autoptr(GPtrArray) more = accumulate(c, NULL);
+    g_autoptr(GPtrArray) more = accumulate(c, nullptr);
     return more && replace(self, eg_fsa_add(self->speakers, more, c->err)) && eg_return(c, frames_by_speaker(more));
 }
 
@@ -63,7 +63,7 @@ static const eg_opt summary_fields[] = {
     {"adaptedN", EG_SIZE, offsetof(summary, adapted), .doc = "those that have a new matrix"},
     {"notes", EG_VALUE, offsetof(summary, notes),
      .doc = "a dict, for those that got a simpler form or none, of the form and the reason"},
-    {0}};
+    {}};
 
 static bool install(eg_call *c, const GPtrArray *estimates, eg_fsa_grouping grouping) {
     static const char *const forms[] = {"full", "block", "diagonal", "bias", "none"};
@@ -88,7 +88,7 @@ static bool install(eg_call *c, const GPtrArray *estimates, eg_fsa_grouping grou
 }
 
 static bool check_filled(const adapter *self, GError **err) {
-    return self->speakers->len > 0 || eg_tally_check(NULL, NULL, err);
+    return self->speakers->len > 0 || eg_tally_check(nullptr, nullptr, err);
 }
 
 static bool compute(eg_call *c) {
@@ -96,7 +96,7 @@ static bool compute(eg_call *c) {
     const eg_fsa_grouping grouping = *(const eg_fsa_grouping *)c->opts;
     g_autoptr(GPtrArray) estimates = check_filled(self, c->err) ? eg_fsa_estimate(self->system, self->speakers,
                                                                                   grouping, &self->opts, c->run, c->err)
-                                                                : NULL;
+                                                                : nullptr;
     return install(c, estimates, grouping);
 }
 
@@ -128,11 +128,11 @@ static const eg_opt accu_spec[] = {{"-silenceWeight", EG_REAL, offsetof(eg_fsa_a
                                     "the weight of frames of pauses, fillers and unknown words"},
                                    {"-limit", EG_TIME, offsetof(eg_fsa_accu_opts, limit), 0, 1e12,
                                     "use about this much of each speaker's labels, evenly spread; 0 for all"},
-                                   {0}};
+                                   {}};
 
 static const eg_opt compute_spec[] = {
     {"-by", EG_CHOICE, 0, 0, 0, "gender and all pool the speakers, and give starting matrices", "speaker|gender|all"},
-    {0}};
+    {}};
 
 static const eg_method methods[] = {
     {"accu",
@@ -145,7 +145,7 @@ static const eg_method methods[] = {
     {"compute", compute,
      "Estimate each speaker's matrix, and give it to the system's features if it is better than the one in force. The "
      "statistics stay, and more can be added.",
-     .opts = {compute_spec, NULL, sizeof(eg_fsa_grouping)}, .returns = summary_fields,
+     .opts = {compute_spec, nullptr, sizeof(eg_fsa_grouping)}, .returns = summary_fields,
      .example = "fsa accu labels; fsa compute"},
     {"adapt",
      adapt,
@@ -162,13 +162,13 @@ static const eg_method methods[] = {
      {{"other", EG_OBJECT, "SignalAdapt", "of the same models"}}},
     {"save", save, "Save the statistics. The FeatureSet's saveSpeakers saves matrices.", EG_FILE_ARG("any name")},
     {"load", load, "Replace the statistics by saved ones.", EG_FILE_ARG("from save, for the same models")},
-    {0}};
+    {}};
 
 static void get_settings(const eg_target *self, void *settings) {
     *(eg_fsa_opts *)settings = ((const adapter *)self->object)->opts;
 }
 
-static bool set_settings(const eg_target *self, const void *settings, G_GNUC_UNUSED GError **err) {
+static bool set_settings(const eg_target *self, const void *settings, [[maybe_unused]] GError **err) {
     ((adapter *)self->object)->opts = *(const eg_fsa_opts *)settings;
     return true;
 }
@@ -183,4 +183,4 @@ const eg_type eg_signal_adapt_type = {
      .example = "SignalAdapt fsa sys -form diagonal"},
     {methods},
     .settings = {eg_fsa_spec, sizeof(eg_fsa_opts), get_settings, set_settings, &eg_fsa_defaults},
-    .parts = (const eg_part[]){{"system", "System", "what it is for", .offset = offsetof(adapter, system)}, {0}}};
+    .parts = (const eg_part[]){{"system", "System", "what it is for", .offset = offsetof(adapter, system)}, {}}};

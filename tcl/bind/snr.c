@@ -15,13 +15,13 @@ static const eg_opt snr_spec[] = {
      .doc = "known boundaries: a dict by id of {start end}, in seconds from the utterance's start"},
     {"-out", EG_FILE, offsetof(snr_opts, out),
      .doc = "a folder in which to write the corpus, with the chosen channels and utt2snr; no audio is copied"},
-    {0}};
+    {}};
 
 static bool take_span(eg_call *c, Tcl_Obj *pair, eg_measured_utterance *into) {
     static const eg_arg time_arg = {"a time of -speech", EG_REAL, .highest = 1e9};
-    Tcl_Obj **times = NULL;
+    Tcl_Obj **times = nullptr;
     size_t count = 0;
-    eg_value start = {0}, end = {0};
+    eg_value start = {}, end = {};
     if (!eg_tcl_elements(pair, "a span of -speech", &times, &count, c->err)) return false;
     if (count == 2 &&
         (!eg_call_convert(c, &time_arg, times[0], &start) || !eg_call_convert(c, &time_arg, times[1], &end)))
@@ -31,7 +31,7 @@ static bool take_span(eg_call *c, Tcl_Obj *pair, eg_measured_utterance *into) {
 }
 
 static bool take_spans(eg_call *c, Tcl_Obj *dict, const eg_corpus *corpus, eg_measured_corpus *measured) {
-    Tcl_Obj **words = NULL;
+    Tcl_Obj **words = nullptr;
     size_t count = 0;
     if (dict && !eg_tcl_elements(dict, "-speech", &words, &count, c->err)) return false;
     if (count % 2 != 0) return eg_fail(c->err, EG_EARG, "-speech must be a dict by id, as {u1 {0.3 1.5}}");
@@ -49,7 +49,7 @@ static Tcl_Obj *utterance_value(const eg_measured_utterance *result) {
                                     {"channel", EG_INT, offsetof(eg_measured_utterance, channel)},
                                     {"start", EG_REAL, offsetof(eg_measured_utterance, start)},
                                     {"end", EG_REAL, offsetof(eg_measured_utterance, end)},
-                                    {0}};
+                                    {}};
     Tcl_Obj *row = eg_tcl_report(fields, result), *snrs = eg_tcl_list();
     for (size_t i = 0; i < result->snrs->len; i++)
         eg_tcl_append(snrs, Tcl_NewDoubleObj(g_array_index(result->snrs, double, i)));
@@ -65,7 +65,7 @@ static const eg_opt report_fields[] = {
     {"utterances", EG_VALUE, offsetof(report, utterances),
      .doc = "a dict by id of: snr, of the chosen channel; start and end of the speech; and channels, the SNR of each"},
     {"skipped", EG_VALUE, offsetof(report, skipped), .doc = "a dict from each unusable utterance's id to the reason"},
-    {0}};
+    {}};
 
 static bool measure_snr(eg_call *c) {
     const snr_opts *opts = c->opts;
@@ -74,7 +74,7 @@ static bool measure_snr(eg_call *c) {
     if (!take_spans(c, opts->speech, corpus, measured) ||
         !eg_measure_corpus(measured, corpus, opts->best, c->run, c->err))
         return false;
-    eg_auto eg_corpus *chosen = opts->out ? eg_chosen_microphones(measured, corpus, c->err) : NULL;
+    eg_auto eg_corpus *chosen = opts->out ? eg_chosen_microphones(measured, corpus, c->err) : nullptr;
     if (opts->out && (!chosen || !eg_corpus_write(chosen, opts->out, c->err))) return false;
     const report all = {Tcl_NewDictObj(), Tcl_NewDictObj()};
     for (size_t i = 0; i < corpus->count; i++) {
@@ -91,7 +91,7 @@ const eg_method eg_snr_commands[] = {
      "The signal-to-noise ratio in dB of each utterance, in each channel of its file: 10 log10((Ps - Pn) / Pn), from "
      "the powers of the speech and of the background before and after it.",
      {{"corpus", EG_OBJECT, "Corpus", "the utterances"}},
-     {snr_spec, NULL, sizeof(snr_opts)},
+     {snr_spec, nullptr, sizeof(snr_opts)},
      report_fields,
      "dict get [egret::measureSNR car -best] utterances utt1 channel"},
-    {0}};
+    {}};

@@ -22,10 +22,10 @@ static const eg_opt rows[] = {
      "FVector|FMatrix"},
     {"-scale", EG_REAL, offsetof(eg_outside_scores, scale), 1e-3, 100, "multiplies the scores"},
     {"-step", EG_INT, offsetof(eg_outside_scores, step), 1, 100, "how many frames each row stands for"},
-    {0}};
+    {}};
 
 static const eg_part parts[] = {
-    {"archive", "Archive", "the scores as they came", .offset = offsetof(eg_outside_scores, archive)}, {0}};
+    {"archive", "Archive", "the scores as they came", .offset = offsetof(eg_outside_scores, archive)}, {}};
 
 const eg_type eg_state_scores_type = {
     "StateScores",
@@ -53,8 +53,8 @@ const eg_method eg_frame_label_commands[] = {
      "ali.priors.",
      {{"labels", EG_OBJECT, "Labels", "the alignments"},
       {"system", EG_OBJECT, "System", "whose distributions or phones are numbered"},
-      {"folder", EG_FILE, NULL, "made if it is missing"}},
-     {eg_frame_label_spec, NULL, sizeof(eg_frame_label_opts)},
+      {"folder", EG_FILE, nullptr, "made if it is missing"}},
+     {eg_frame_label_spec, nullptr, sizeof(eg_frame_label_opts)},
      eg_frame_label_fields,
      "egret::writeFrameLabels labels sys targets/ -format ark"},
-    {0}};
+    {}};

@@ -29,14 +29,14 @@ static eg_stats *need_stats(const eg_statistics *self, GError **err) {
 
 static bool accumulate(eg_call *c, eg_statistics *self, const eg_pass *pass) {
     eg_pass_report report;
-    eg_auto eg_stats *sum = check_current(self, c->err) ? eg_pass_stats(pass, &report, c->run, c->err) : NULL;
+    eg_auto eg_stats *sum = check_current(self, c->err) ? eg_pass_stats(pass, &report, c->run, c->err) : nullptr;
     if (!sum || (self->stats && !eg_stats_merge(sum, self->stats, c->err))) return false;
     eg_assign(&self->stats, sum);
     return eg_return_report(c, &report);
 }
 
 const eg_accu_opts eg_statistics_accu_defaults = {.silence_weight = 1, .fraction = 1};
-const eg_opt eg_statistics_accu_spec[] = {EG_ACCU_ROWS, {0}};
+const eg_opt eg_statistics_accu_spec[] = {EG_ACCU_ROWS, {}};
 
 bool eg_statistics_accu(eg_call *c, eg_statistics *self) {
     const eg_pass pass = eg_accu_pass(c, self->system);
@@ -72,7 +72,7 @@ static bool map(eg_call *c) {
 }
 
 static bool clear(eg_call *c) {
-    eg_assign(&((eg_statistics *)c->self)->stats, NULL);
+    eg_assign(&((eg_statistics *)c->self)->stats, nullptr);
     return true;
 }
 
@@ -83,13 +83,13 @@ static bool combine(eg_call *c, double own_weight, const eg_statistics *other, d
     if (!sum || (self->stats && own_weight > 0 && !eg_stats_add(sum, self->stats, own_weight, c->err)) ||
         (other && other->stats && !eg_stats_add(sum, other->stats, other_weight, c->err)))
         return false;
-    eg_assign(&self->stats, sum->frames > 0 ? sum : NULL);
+    eg_assign(&self->stats, sum->frames > 0 ? sum : nullptr);
     return true;
 }
 
 static bool assign(eg_call *c) { return combine(c, 0, c->arg[0].object, 1); }
 static bool add(eg_call *c) { return combine(c, 1, c->arg[0].object, 1); }
-static bool scale(eg_call *c) { return combine(c, c->arg[0].real, NULL, 0); }
+static bool scale(eg_call *c) { return combine(c, c->arg[0].real, nullptr, 0); }
 
 static bool save(eg_call *c) {
     const eg_stats *stats = need_stats(c->self, c->err);
@@ -100,12 +100,12 @@ static bool load(eg_call *c) {
     eg_statistics *self = c->self;
     eg_auto eg_stats *loaded = eg_stats_load(self->system, c->arg[0].text, c->err);
     if (loaded) eg_assign(&self->stats, loaded);
-    return loaded != NULL;
+    return loaded != nullptr;
 }
 
 static const eg_baum_welch_opts baum_welch_defaults = {EG_GRAPH_DEFAULTS, EG_ALIGNMENT_BEAM};
 static const eg_opt baum_welch_spec[] = {
-    EG_GRAPH_ROWS(offsetof(eg_baum_welch_opts, graph)), EG_BEAM_ROW(offsetof(eg_baum_welch_opts, beam)), {0}};
+    EG_GRAPH_ROWS(offsetof(eg_baum_welch_opts, graph)), EG_BEAM_ROW(offsetof(eg_baum_welch_opts, beam)), {}};
 
 static const eg_method methods[] = {
     EG_STATISTICS_ACCU(accu, "labels align sys; stats accu labels; stats update; stats clear"),
@@ -113,7 +113,7 @@ static const eg_method methods[] = {
      accu_warped,
      "Add the frames of labels as speakers with longer or shorter vocal tracts would have said them.",
      {{"labels", EG_OBJECT, "Labels", "of a corpus"},
-      {"warp", EG_REAL, NULL, "the factor for all speakers, in place of their own warps and FSA matrices",
+      {"warp", EG_REAL, nullptr, "the factor for all speakers, in place of their own warps and FSA matrices",
        .lowest = EG_LEAST_WARP, .highest = EG_MOST_WARP}},
      .returns = eg_pass_fields,
      .example = "foreach warp {0.9 1 1.1} {stats accuWarped labels $warp}"},
@@ -134,10 +134,10 @@ static const eg_method methods[] = {
     {"scale",
      scale,
      "Multiply all sums by a factor.",
-     {{"factor", EG_REAL, NULL, "how much each frame counts", .highest = 1e6}}},
+     {{"factor", EG_REAL, nullptr, "how much each frame counts", .highest = 1e6}}},
     {"save", save, "Save them.", EG_FILE_ARG("any name")},
     {"load", load, "Replace them by saved ones.", EG_FILE_ARG("from save, for the same models")},
-    {0}};
+    {}};
 
 typedef struct {
     double frames, cost;
@@ -150,7 +150,7 @@ static void get_totals(const eg_target *self, void *settings) {
 
 static const eg_opt rows[] = {EG_SHOWN("-frameN", EG_REAL, totals, frames, "frames accumulated"),
                               EG_SHOWN("-score", EG_REAL, totals, cost, "their average cost under their distributions"),
-                              {0}};
+                              {}};
 
 static const eg_symbols *codebook_names(const void *self) {
     return eg_system_codebooks(((const eg_statistics *)self)->system)->names;
@@ -164,29 +164,29 @@ const eg_type eg_statistics_type = {
     {methods},
     .settings = {rows, sizeof(totals), get_totals},
     .parts =
-        (const eg_part[]){{"system", "System", "what they are for", .offset = offsetof(eg_statistics, system)}, {0}},
+        (const eg_part[]){{"system", "System", "what they are for", .offset = offsetof(eg_statistics, system)}, {}},
     .item_type = "Accumulator",
     .item_names = codebook_names};
 
 /* A codebook's sums as doubles, and the shape of its means. */
 static double *sums_of(const eg_target *item, const eg_matrix **means, GError **err) {
     const eg_statistics *self = item->object;
-    if (!need_stats(self, err) || !check_current(self, err)) return NULL;
+    if (!need_stats(self, err) || !check_current(self, err)) return nullptr;
     *means = eg_codebook_at(eg_system_codebooks(self->system), item->item)->means;
     return eg_stats_book(self->stats, item->item);
 }
 
 static void *get_sums(const eg_target *item, GError **err) {
-    const eg_matrix *means = NULL;
+    const eg_matrix *means = nullptr;
     const double *sums = sums_of(item, &means, err);
-    eg_matrix *matrix = sums ? eg_matrix_new(means->rows, eg_terms(means->cols), err) : NULL;
+    eg_matrix *matrix = sums ? eg_matrix_new(means->rows, eg_terms(means->cols), err) : nullptr;
     for (size_t i = 0; matrix && i < matrix->rows * matrix->cols; i++)
         matrix->data[i] = (float)CLAMP(sums[i], -G_MAXFLOAT, G_MAXFLOAT);
     return matrix;
 }
 
 static bool put_sums(const eg_target *item, void *copy, GError **err) {
-    const eg_matrix *means = NULL, *matrix = copy;
+    const eg_matrix *means = nullptr, *matrix = copy;
     double *sums = sums_of(item, &means, err);
     if (!sums) return false;
     if (matrix->rows != means->rows || matrix->cols != eg_terms(means->cols))
@@ -203,4 +203,4 @@ const eg_type eg_accumulator_type = {
     .parts =
         (const eg_part[]){{"sums", "FMatrix", "for each Gaussian, the weighted sums of x, of its squares, and of 1",
                            get_sums, .put = put_sums},
-                          {0}}};
+                          {}}};

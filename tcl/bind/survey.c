@@ -4,8 +4,8 @@
 #include "core/am/system.h"
 #include "core/pass/survey.h"
 
-#define LOUDEST_SILENCE 8   /* A-law has no smaller sample */
-#define LONGEST_OVERRUN 0.1 /* seconds; times are often rounded */
+#define LOUDEST_SILENCE 8                      /* A-law has no smaller sample */
+static constexpr double LONGEST_OVERRUN = 0.1; /* seconds; times are often rounded */
 
 typedef struct {
     const eg_dictionary *dictionary;
@@ -20,7 +20,7 @@ static const eg_opt check_spec[] = {
     {"-system", EG_OBJECT, offsetof(check_opts, system), 0, 0, "whose phones and sample rate are needed", "System"},
     {"-clipping", EG_REAL, offsetof(check_opts, clipping), 0, 1, "the fraction of samples that may be at full scale"},
     {"-phoneRate", EG_REAL, offsetof(check_opts, phone_rate), 1, 1000, "the most phones that anyone says in a second"},
-    {0}};
+    {}};
 
 typedef struct {
     size_t utterances, speakers, words;
@@ -29,8 +29,7 @@ typedef struct {
         *crowded, *unknown_words, *unknown_phones, *warnings;
 } report;
 
-#define PART(name, field, text)                                                                                        \
-    { name, EG_VALUE, offsetof(report, field), .doc = text }
+#define PART(name, field, text) {name, EG_VALUE, offsetof(report, field), .doc = text}
 static const eg_opt report_fields[] = {
     {"utteranceN", EG_SIZE, offsetof(report, utterances), .doc = "usable or not"},
     {"speakerN", EG_SIZE, offsetof(report, speakers), .doc = "distinct speakers"},
@@ -51,10 +50,10 @@ static const eg_opt report_fields[] = {
          "a dict, the commonest first, of {count id} for each word the dictionary lacks"),
     PART("unknownPhones", unknown_phones, "likewise, of {count word} for each of its phones that the system lacks"),
     PART("warnings", warnings, "the corpus's own"),
-    {0}};
+    {}};
 
 static int commonest_rate(const eg_survey *survey) {
-    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) counts = g_hash_table_new(nullptr, nullptr);
     int commonest = 0, most = 0;
     for (const eg_surveyed *each = survey->utterances; each < survey->utterances + survey->count; each++) {
         const int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, GINT_TO_POINTER(each->rate))) + 1;
@@ -92,14 +91,14 @@ static void report_unknown(Tcl_Obj *dict, const GArray *entries) {
 static bool check_corpus(eg_call *c) {
     const check_opts *opts = c->opts;
     const eg_corpus *corpus = c->arg[0].object;
-    const eg_dictionary *own = opts->system ? opts->system->dictionary : NULL;
-    eg_auto eg_survey *survey =
-        eg_survey_corpus(corpus, opts->dictionary ? opts->dictionary : own, own ? own->phones : NULL, c->run, c->err);
+    const eg_dictionary *own = opts->system ? opts->system->dictionary : nullptr;
+    eg_auto eg_survey *survey = eg_survey_corpus(corpus, opts->dictionary ? opts->dictionary : own,
+                                                 own ? own->phones : nullptr, c->run, c->err);
     if (!survey) return false;
     report all = {corpus->count, eg_symbols_count(corpus->speakers), survey->words};
     for (const eg_opt *field = report_fields; field->name; field++)
         if (field->kind == EG_VALUE) *(Tcl_Obj **)((char *)&all + field->offset) = eg_tcl_list();
-    const eg_pipeline *pipeline = opts->system ? eg_system_features(opts->system)->pipeline : NULL;
+    const eg_pipeline *pipeline = opts->system ? eg_system_features(opts->system)->pipeline : nullptr;
     const int rate = pipeline ? eg_pipeline_rate(pipeline) : commonest_rate(survey);
     for (size_t i = 0; i < corpus->count; i++) {
         const eg_surveyed *found = &survey->utterances[i];
@@ -123,4 +122,4 @@ const eg_method eg_survey_commands[] = {
      {check_spec, &check_defaults, sizeof check_defaults},
      report_fields,
      "dict get [egret::checkCorpus c -system sys] unknownWords"},
-    {0}};
+    {}};

@@ -17,13 +17,13 @@ static const eg_opt sweep_spec[] = {
     {"-lm", EG_OBJECT, offsetof(sweep_opts, language), 0, 0, "a language model to apply first", "NGramLM"},
     {"-consensus", EG_BOOL, offsetof(sweep_opts, consensus), .doc = "take the consensus, not the best path"},
     {"-consensusScale", EG_REAL, offsetof(sweep_opts, scale), 1e-3, 1e3, "as for a Lattice"},
-    {0}};
+    {}};
 
 /* The numbers in a list of words or, if it has none, `otherwise`. */
 static GArray *numbers_of(eg_call *c, const eg_arg *as, const char *const *words, double otherwise) {
     g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(double));
     for (eg_value number; words && *words; words++) {
-        if (!eg_call_convert_text(c, as, *words, &number)) return NULL;
+        if (!eg_call_convert_text(c, as, *words, &number)) return nullptr;
         g_array_append_val(numbers, number.real);
     }
     if (numbers->len == 0) g_array_append_val(numbers, otherwise);
@@ -36,9 +36,10 @@ static GArray *grid_around(eg_call *c, const eg_weights *decoded, size_t utteran
     const eg_arg weight = {"-lmWeights", EG_REAL, .highest = EG_MOST_LM_WEIGHT};
     const eg_arg penalty = {"-wordPenalties", EG_REAL, .lowest = -EG_MOST_PENALTY, .highest = EG_MOST_PENALTY};
     g_autoptr(GArray) weights = numbers_of(c, &weight, opts->lm_weights, decoded->lm_weight);
-    g_autoptr(GArray) penalties = weights ? numbers_of(c, &penalty, opts->word_penalties, decoded->word_penalty) : NULL;
+    g_autoptr(GArray) penalties =
+        weights ? numbers_of(c, &penalty, opts->word_penalties, decoded->word_penalty) : nullptr;
     if (!penalties || !eg_check_size((size_t)weights->len * penalties->len, utterances * BYTES_PER_RESULT, c->err))
-        return NULL;
+        return nullptr;
     GArray *grid = g_array_new(false, false, sizeof(eg_lattice_opts));
     for (size_t i = 0; i < weights->len; i++)
         for (size_t k = 0; k < penalties->len; k++) {
@@ -97,4 +98,4 @@ const eg_method eg_sweep_methods[] = {
      "are.",
      .opts = {sweep_spec, &sweep_defaults, sizeof sweep_defaults},
      .example = "dec rescore -lmWeights {10 12 14} -wordPenalties {-5 0 5}"},
-    {0}};
+    {}};

@@ -10,19 +10,19 @@ typedef struct {
 static const eg_opt create_spec[] = {{"-load", EG_FILE, offsetof(load_opts, folder), .doc = "a model's folder"},
                                      {"-trust", EG_BOOL, offsetof(load_opts, trust),
                                       .doc = "allow steps written in Tcl in the model's feature description"},
-                                     {0}};
+                                     {}};
 
 static eg_system *load_folder(eg_call *c, const char *folder) {
-    if (!eg_system_check_folder(folder, c->err)) return NULL;
+    if (!eg_system_check_folder(folder, c->err)) return nullptr;
     eg_auto eg_feature_set *features = eg_feature_set_load(c, folder, ((const load_opts *)c->opts)->trust);
-    return features ? eg_system_load(folder, features, c->run, c->err) : NULL;
+    return features ? eg_system_load(folder, features, c->run, c->err) : nullptr;
 }
 
 static bool create(eg_call *c) {
     const load_opts *opts = c->opts;
-    eg_auto eg_feature_set *features = opts->folder ? NULL : eg_feature_set_new();
+    eg_auto eg_feature_set *features = opts->folder ? nullptr : eg_feature_set_new();
     c->created = opts->folder ? load_folder(c, opts->folder) : eg_system_new_empty(features);
-    return c->created != NULL;
+    return c->created != nullptr;
 }
 
 static bool load(eg_call *c) {
@@ -43,7 +43,7 @@ static bool use_gaussians(eg_call *c) {
 static bool list_gaussians(eg_call *c) {
     Tcl_Obj *names = eg_tcl_list();
     for (eg_gaussians which = EG_INDEPENDENT; which <= EG_ADAPTED; which++)
-        if (eg_system_gaussians(c->self, which, NULL)) eg_tcl_append(names, eg_tcl_text(set_names[which]));
+        if (eg_system_gaussians(c->self, which, nullptr)) eg_tcl_append(names, eg_tcl_text(set_names[which]));
     return eg_return(c, names);
 }
 
@@ -54,17 +54,17 @@ static const eg_method methods[] = {
     {"load",
      load,
      "Replace all its parts by those of a model.",
-     {{"folder", EG_FILE, NULL, "from save"}},
-     {create_spec + 1, NULL, sizeof(load_opts)}},
+     {{"folder", EG_FILE, nullptr, "from save"}},
+     {create_spec + 1, nullptr, sizeof(load_opts)}},
     {"save",
      save,
      "Save it as a model. The folder appears, or replaces an older model, in one step.",
-     {{"folder", EG_FILE, NULL, "anything there that is not a model is refused"}},
+     {{"folder", EG_FILE, nullptr, "anything there that is not a model is refused"}},
      .example = "sys save model"},
     {"checkSave",
      check_save,
      "Fail now if save could not write there, before a long job is spent on it.",
-     {{"folder", EG_FILE, NULL, "as for save"}}},
+     {{"folder", EG_FILE, nullptr, "as for save"}}},
     {"gaussianSets", list_gaussians,
      "The sets of Gaussians that it has: independent, and after speaker-adaptive training, adapted."},
     {"useGaussians",
@@ -77,7 +77,7 @@ static const eg_method methods[] = {
      "leaves the features' meaning as it was."},
     {"keepAdapted", keep_adapted,
      "Keep a copy of the codebooks' Gaussians as the adapted set. Those in use become the independent set."},
-    {0}};
+    {}};
 
 static const eg_opt rows[] = {
     {"-dictionary", EG_OBJECT, offsetof(eg_system, dictionary), 0, 0, "its words", "Dictionary"},
@@ -94,7 +94,7 @@ static const eg_opt rows[] = {
      "the penalty that its decoders start with"},
     {"-gaussians", EG_CHOICE, offsetof(eg_system, gaussians.in_use), 0, 0, "the set in use; useGaussians changes it",
      "independent|adapted", true},
-    {0}};
+    {}};
 
 static void get_settings(const eg_target *self, void *settings) {
     *(eg_system *)settings = *(const eg_system *)self->object;
@@ -104,7 +104,7 @@ static bool set_settings(const eg_target *self, const void *settings, GError **e
 }
 
 #define GETTER(name, value)                                                                                            \
-    static void *name(const eg_target *self, G_GNUC_UNUSED GError **err) {                                             \
+    static void *name(const eg_target *self, [[maybe_unused]] GError **err) {                                          \
         const eg_system *system = self->object;                                                                        \
         return eg_ref(value);                                                                                          \
     }
@@ -135,14 +135,14 @@ static const eg_part parts[] = {
     {"lm", "NGramLM", "the default language model, set with configure -lm", .offset = offsetof(eg_system, lm)},
     {"pronouncer", "Pronouncer", "guesses how unknown words are said; set with configure -pronouncer",
      .offset = offsetof(eg_system, pronouncer)},
-    {0}};
+    {}};
 
 const eg_type eg_system_type = {
     "System",
     "A whole recogniser: features, acoustic models, dictionary and a default language model.",
     {.run = create,
      .doc = "Load a model, or make a system of empty parts that are already joined to each other.",
-     .opts = {create_spec, NULL, sizeof(load_opts)},
+     .opts = {create_spec, nullptr, sizeof(load_opts)},
      .example = "System sys -load model"},
     {methods},
     .settings = {rows, sizeof(eg_system), get_settings, set_settings},

@@ -40,4 +40,4 @@ const eg_method eg_terminal_commands[] = {
     {"egret::TerminalAttributes", terminal_attributes,
      "The numbers that the terminal gives for its class and abilities; 0 if it is silent, and nothing if it cannot be "
      "asked now."},
-    {0}};
+    {}};

@@ -33,7 +33,7 @@ static const eg_opt report_fields[] = {
     {"tiers", EG_VALUE, offsetof(report, tiers),
      .doc = "a list, in the file's order, of dicts: name, kind (intervals or points), start, end, and entries, each "
             "{start end label} or {time label}"},
-    {0}};
+    {}};
 
 static bool read_textgrid(eg_call *c) {
     eg_auto eg_textgrid *grid = eg_textgrid_read(c->arg[0].text, ((const eg_text_opts *)c->opts)->encoding, c->err);
@@ -48,8 +48,8 @@ const eg_method eg_textgrid_read_commands[] = {
     {"egret::readTextGrid",
      read_textgrid,
      "Read a Praat TextGrid in the long, short or chronological text form.",
-     {{"file", EG_FILE, NULL, "the TextGrid"}},
+     {{"file", EG_FILE, nullptr, "the TextGrid"}},
      {eg_text_spec, &eg_text_defaults, sizeof eg_text_defaults},
      report_fields,
      "dict get [lindex [dict get [egret::readTextGrid talk.TextGrid] tiers] 0] entries"},
-    {0}};
+    {}};

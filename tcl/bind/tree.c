@@ -33,7 +33,7 @@ static bool parse_unit(eg_call *c, Tcl_Obj *word, eg_unit *unit) {
 static bool get_model(eg_call *c) {
     const eg_tree *tree = c->self;
     const int32_t root = eg_symbols_need(tree->names, c->arg[0].text, "node", c->err);
-    Tcl_Obj **units = NULL;
+    Tcl_Obj **units = nullptr;
     size_t count = 0;
     if (root < 0 || !eg_tcl_elements(c->arg[1].value, "phones", &units, &count, c->err)) return false;
     eg_polyphone polyphone;
@@ -52,22 +52,22 @@ static const eg_method methods[] = {
     {"add",
      eg_bind_add,
      "Add a node, or replace it. Nodes may be named before they are added; - stands for none.",
-     {{"node", EG_TEXT, NULL, "its name"},
-      {"question", EG_TEXT, NULL, "terms that must all hold, as {0=AH +1=NASAL}"},
-      {"no", EG_TEXT, NULL, "the next node if the answer is no"},
-      {"yes", EG_TEXT, NULL, "if it is yes"},
-      {"undefined", EG_TEXT, NULL, "if the phone asked about cannot be seen"},
-      {"model", EG_TEXT, NULL, "the result if descent stops here"}},
+     {{"node", EG_TEXT, nullptr, "its name"},
+      {"question", EG_TEXT, nullptr, "terms that must all hold, as {0=AH +1=NASAL}"},
+      {"no", EG_TEXT, nullptr, "the next node if the answer is no"},
+      {"yes", EG_TEXT, nullptr, "if it is yes"},
+      {"undefined", EG_TEXT, nullptr, "if the phone asked about cannot be seen"},
+      {"model", EG_TEXT, nullptr, "the result if descent stops here"}},
      .example = "tree add ROOT-m 0=SIL speech-m SIL-m - -",
      .data = &eg_tree_records},
     {"get",
      get_model,
      "The name of the model for a phone in context.",
-     {{"root", EG_TEXT, NULL, "the node to start from"},
-      {"phones", EG_VALUE, NULL, "1, 3 or 5 of them, each a phone, {phone tag...} or {} if unseen"}},
+     {{"root", EG_TEXT, nullptr, "the node to start from"},
+      {"phones", EG_VALUE, nullptr, "1, 3 or 5 of them, each a phone, {phone tag...} or {} if unseen"}},
      .example = "sys.tree get ROOT-m {{K WB} AE {T WB}}"},
     EG_FILE_METHODS(&eg_tree_records),
-    {0}};
+    {}};
 
 typedef struct {
     int width;
@@ -78,17 +78,17 @@ static void get_settings(const eg_target *self, void *settings) {
 }
 
 static const eg_opt rows[] = {
-    EG_SHOWN("-width", EG_INT, tree_settings, width, "how many phones its questions look to either side"), {0}};
+    EG_SHOWN("-width", EG_INT, tree_settings, width, "how many phones its questions look to either side"), {}};
 
 static void *models_if(const eg_target *self, eg_tree_kind kind) {
     const eg_tree *tree = self->object;
-    return tree->kind == kind ? eg_ref(tree->model_set) : NULL;
+    return tree->kind == kind ? eg_ref(tree->model_set) : nullptr;
 }
 
-static void *get_distribs(const eg_target *self, G_GNUC_UNUSED GError **err) {
+static void *get_distribs(const eg_target *self, [[maybe_unused]] GError **err) {
     return models_if(self, EG_DISTRIB_TREE);
 }
-static void *get_topologies(const eg_target *self, G_GNUC_UNUSED GError **err) {
+static void *get_topologies(const eg_target *self, [[maybe_unused]] GError **err) {
     return models_if(self, EG_TOPOLOGY_TREE);
 }
 
@@ -97,7 +97,7 @@ static const eg_part parts[] = {
     {"tags", "Tags", "the tags that it can ask about", .offset = offsetof(eg_tree, tags)},
     {"distribs", "DistribSet", "its models, if they are distributions", get_distribs},
     {"topologies", "TopoSet", "its models, if they are topologies", get_topologies},
-    {0}};
+    {}};
 
 static const eg_symbols *node_names(const void *self) { return ((const eg_tree *)self)->names; }
 
@@ -116,4 +116,4 @@ const eg_type eg_tree_type = {"Tree",
                               .item_names = node_names};
 
 const eg_type eg_tree_node_type = {"TreeNode", "One node of a Tree.",
-                                   .methods = {(const eg_method[]){EG_RECORD_METHOD(&eg_tree_records), {0}}}};
+                                   .methods = {(const eg_method[]){EG_RECORD_METHOD(&eg_tree_records), {}}}};

@@ -13,7 +13,7 @@ static void get_settings(const eg_target *self, void *settings) {
     const eg_corpus *corpus = self->object;
     const eg_utterance *utterance = &corpus->utterances[self->item];
     *(utterance_settings *)settings =
-        (utterance_settings){*utterance, eg_speaker_of(corpus, utterance), utterance->words != NULL};
+        (utterance_settings){*utterance, eg_speaker_of(corpus, utterance), utterance->words != nullptr};
 }
 
 #define FIELD(name) offsetof(utterance_settings, name), .read_only = true
@@ -27,7 +27,7 @@ static const eg_opt settings_spec[] = {
     {"-words", EG_WORDS, FIELD(is.words), .doc = "the transcript"},
     {"-transcribed", EG_BOOL, FIELD(transcribed), .doc = "whether it has a transcript, even an empty one"},
     {"-problem", EG_TEXT, FIELD(is.problem), .doc = "why it is skipped; empty if it is usable"},
-    {0}};
+    {}};
 
 static bool utterance_attributes(eg_call *c) {
     const eg_corpus *corpus = c->self;
@@ -41,8 +41,7 @@ static bool utterance_attributes(eg_call *c) {
 }
 
 static const eg_method utterance_methods[] = {
-    {"attributes", utterance_attributes, "A dict of its attributes and those of its speaker."},
-    {0}};
+    {"attributes", utterance_attributes, "A dict of its attributes and those of its speaker."}, {}};
 
 const eg_type eg_utterance_type = {"Utterance", "One stretch of audio in a Corpus, with its speaker and transcript.",
                                    .methods = {utterance_methods},

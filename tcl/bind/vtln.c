@@ -34,7 +34,7 @@ static bool scores(eg_call *c) {
     if (speaker < 0 || !eg_vtln_scores(vtln, (size_t)speaker, likelihoods, c->run, c->err)) return false;
     Tcl_Obj *dict = Tcl_NewDictObj();
     for (size_t i = 0; i < eg_warp_count(&vtln->opts); i++)
-        Tcl_DictObjPut(NULL, dict, Tcl_NewDoubleObj(eg_warp_at(&vtln->opts, i)), Tcl_NewDoubleObj(likelihoods[i]));
+        Tcl_DictObjPut(nullptr, dict, Tcl_NewDoubleObj(eg_warp_at(&vtln->opts, i)), Tcl_NewDoubleObj(likelihoods[i]));
     return eg_return(c, dict);
 }
 
@@ -42,7 +42,7 @@ static const eg_opt report_fields[] = {{"warp", EG_REAL, offsetof(eg_warp_report
                                        {"gain", EG_REAL, offsetof(eg_warp_report, gain)},
                                        {"frameN", EG_SIZE, offsetof(eg_warp_report, frames)},
                                        {"note", EG_TEXT, offsetof(eg_warp_report, note)},
-                                       {0}};
+                                       {}};
 
 static bool update(eg_call *c) {
     const eg_vtln *vtln = c->self;
@@ -65,14 +65,14 @@ static const eg_method methods[] = {
     {"scores",
      scores,
      "A dict from each factor to the log likelihood of a frame of a speaker's speech under it.",
-     {{"speaker", EG_TEXT, NULL, "the name; without it, the current speaker", EG_OPTIONAL}},
+     {{"speaker", EG_TEXT, nullptr, "the name; without it, the current speaker", EG_OPTIONAL}},
      .example = "vtln scores anna"},
     {"update", update,
      "Give each speaker the best factor, in parallel. Returns a dict by speaker of warp, gain (in log likelihood for "
      "a frame), frameN, and a note if the factor is not simply the best.",
      .example = "vtln accu labels; vtln update"},
     {"clear", clear, "Forget the speech that has been collected. The speakers keep their factors."},
-    {0}};
+    {}};
 
 static void get_settings(const eg_target *self, void *settings) {
     *(eg_warp_opts *)settings = ((const eg_vtln *)self->object)->opts;
@@ -93,4 +93,4 @@ const eg_type eg_vtln_type = {
      .example = "VTLN vtln sys -maxStep 0.04"},
     {methods},
     .settings = {eg_warp_spec, sizeof(eg_warp_opts), get_settings, set_settings, &eg_warp_defaults},
-    .parts = (const eg_part[]){{"system", "System", "what it is for", .offset = offsetof(eg_vtln, system)}, {0}}};
+    .parts = (const eg_part[]){{"system", "System", "what it is for", .offset = offsetof(eg_vtln, system)}, {}}};

@@ -97,7 +97,7 @@ egret::command decodeUnderMLLR {Decode a corpus again, with the means moved by M
     {-update   words           "options for the MLAdapt's update" {-minCount 1500 -smoothing 200 -variances 0}}
     {-from     {real 0 1}      "the part of the progress bar that is over" 0}
 } {
-    set known [if {$enrolled ne ""} {$enrolled speakers}]
+    set known [expr {$enrolled ne "" ? [$enrolled speakers] : {}}]
     set mllr [local MLAdapt $decoder.system]
     set results [dict create]
     foreach id [$corpus ids] {dict set results $id {}}

@@ -27,7 +27,7 @@ static bool wrong(eg_call *c, const eg_arg *as, const char *expected, Tcl_Obj *w
 static bool convert_integer(eg_call *c, const eg_arg *as, Tcl_Obj *word, eg_value *value) {
     /* Always decimal: Tcl would read 010 as eight. */
     gint64 number = 0;
-    if (!g_ascii_string_to_signed(Tcl_GetString(word), 10, G_MININT64, G_MAXINT64, &number, NULL))
+    if (!g_ascii_string_to_signed(Tcl_GetString(word), 10, G_MININT64, G_MAXINT64, &number, nullptr))
         return wrong(c, as, "a whole number", word);
     const bool is_size = as->kind == EG_SIZE;
     if (!eg_check_range(as->name, (double)number, as->lowest, as->highest, c->err) ||
@@ -42,14 +42,14 @@ static bool convert_integer(eg_call *c, const eg_arg *as, Tcl_Obj *word, eg_valu
 
 static bool convert_real(eg_call *c, const eg_arg *as, Tcl_Obj *word, double *real) {
     const bool is_number = word->bytes ? eg_parse_real(word->bytes, real)
-                                       : Tcl_GetDoubleFromObj(NULL, word, real) == TCL_OK && isfinite(*real);
+                                       : Tcl_GetDoubleFromObj(nullptr, word, real) == TCL_OK && isfinite(*real);
     if (!is_number) return wrong(c, as, "a finite number", word);
     return eg_check_range(as->name, *real, as->lowest, as->highest, c->err);
 }
 
 static bool convert_time(eg_call *c, const eg_arg *as, Tcl_Obj *word, eg_time *time) {
     const char *text = Tcl_GetString(word);
-    char *unit = NULL;
+    char *unit = nullptr;
     const double number = g_ascii_strtod(text, &unit);
     const bool in_ms = strcmp(unit, "ms") == 0 || strcmp(unit, "msec") == 0;
     *time = (eg_time){in_ms ? number / 1000 : number, in_ms || strcmp(unit, "s") == 0 || strcmp(unit, "sec") == 0};
@@ -75,7 +75,7 @@ static const char *alternatives(eg_call *c, const char *choices) {
 
 static bool convert_file(eg_call *c, const eg_arg *as, Tcl_Obj *word, const char **path) {
     *path = text_of(c, word);
-    if (g_str_has_prefix(*path, "~/")) *path = keep_memory(c, g_build_filename(g_get_home_dir(), *path + 2, NULL));
+    if (g_str_has_prefix(*path, "~/")) *path = keep_memory(c, g_build_filename(g_get_home_dir(), *path + 2, nullptr));
     return **path || wrong(c, as, "a file's name", word);
 }
 
@@ -83,24 +83,24 @@ static bool convert_file(eg_call *c, const eg_arg *as, Tcl_Obj *word, const char
 static bool convert_script(eg_call *c, Tcl_Obj *word, const char **script) {
     *script = text_of(c, word);
     if (**script != '@') return true;
-    const eg_text *text = eg_call_keep(c, eg_text_open(*script + 1, NULL, c->err));
+    const eg_text *text = eg_call_keep(c, eg_text_open(*script + 1, nullptr, c->err));
     if (text) *script = text->contents;
-    return text != NULL;
+    return text != nullptr;
 }
 
 static bool convert_literal(eg_call *c, const eg_type *type, Tcl_Obj *word, eg_value *value) {
-    const char *contents = NULL;
+    const char *contents = nullptr;
     if (word->bytes && word->bytes[0] == '@' && !convert_script(c, word, &contents)) return false;
     g_autoptr(Tcl_Obj) literal = eg_tcl_hold(contents ? eg_tcl_text(contents) : word);
     value->object = eg_call_keep(c, type->from_value(literal, c->err));
     value->target = (eg_target){type, value->object, -1};
-    return value->object != NULL;
+    return value->object != nullptr;
 }
 
 /* A list that has never been printed is left so: printing a matrix would take longer than reading it. */
 static bool is_literal(eg_call *c, Tcl_Obj *word) {
     int length = 0;
-    if (!word->bytes && Tcl_ListObjLength(NULL, word, &length) == TCL_OK && length != 1) return true;
+    if (!word->bytes && Tcl_ListObjLength(nullptr, word, &length) == TCL_OK && length != 1) return true;
     g_autofree char *text = eg_tcl_to_utf8(word);
     return !g_ascii_isalpha(*text) && !eg_is_path(c->interp, text);
 }
@@ -108,11 +108,11 @@ static bool is_literal(eg_call *c, Tcl_Obj *word) {
 static bool convert_object(eg_call *c, const eg_arg *as, Tcl_Obj *word, eg_value *value) {
     /* A literal is of the first type that the argument allows. */
     g_autofree char *first_type = g_strndup(as->detail, strcspn(as->detail, "|"));
-    const eg_type *type = eg_find_type(eg_runtime_of(c->interp), first_type, NULL);
+    const eg_type *type = eg_find_type(eg_runtime_of(c->interp), first_type, nullptr);
     if (type && type->from_value && is_literal(c, word))
         return convert_literal(c, type, word, value) || eg_fail_within(c->err, "%s: ", as->name);
     const char *path = text_of(c, word);
-    g_auto(eg_place) place = {0};
+    g_auto(eg_place) place = {};
     if (!eg_resolve(c->interp, path, &place, c->err)) return false;
     if (place.listing) return wrong(c, as, "an object, not a list of them", word);
     if (position_among(as->detail, place.target.type->name) < 0)
@@ -126,7 +126,7 @@ static bool convert_object(eg_call *c, const eg_arg *as, Tcl_Obj *word, eg_value
 static bool convert_each(eg_call *c, const eg_arg *as, Tcl_Obj *const *words, size_t count, eg_value *value) {
     const void **elements = keep_memory(c, g_new0(const void *, count + 1));
     for (size_t i = 0; i < count; i++) {
-        eg_value element = {0};
+        eg_value element = {};
         if (as->kind == EG_OBJECTS && !convert_object(c, as, words[i], &element)) return false;
         elements[i] = as->kind == EG_OBJECTS ? element.object : text_of(c, words[i]);
     }
@@ -137,14 +137,14 @@ static bool convert_each(eg_call *c, const eg_arg *as, Tcl_Obj *const *words, si
 bool eg_call_convert(eg_call *c, const eg_arg *as, Tcl_Obj *word, eg_value *value) {
     *value = (eg_value){.given = true};
     int flag = 0;
-    Tcl_Obj **elements = NULL;
+    Tcl_Obj **elements = nullptr;
     size_t count = 0;
     switch (as->kind) {
     case EG_INT:
     case EG_SIZE: return convert_integer(c, as, word, value);
     case EG_REAL: return convert_real(c, as, word, &value->real);
     case EG_BOOL:
-        if (Tcl_GetBooleanFromObj(NULL, word, &flag) != TCL_OK) return wrong(c, as, "1 or 0", word);
+        if (Tcl_GetBooleanFromObj(nullptr, word, &flag) != TCL_OK) return wrong(c, as, "1 or 0", word);
         value->flag = flag;
         return true;
     case EG_CHOICE:
@@ -194,7 +194,7 @@ bool eg_parse_arguments(eg_call *c, int *count, Tcl_Obj *const **words) {
 static const eg_opt *row_named(const eg_opt *rows, const char *name) {
     for (const eg_opt *row = rows; row && row->name; row++)
         if (strcmp(row->name, name) == 0) return row;
-    return NULL;
+    return nullptr;
 }
 
 const eg_opt *eg_find_option(const eg_opt *rows, const eg_opt *others, Tcl_Obj *word, GError **err) {
@@ -209,16 +209,16 @@ const eg_opt *eg_find_option(const eg_opt *rows, const eg_opt *others, Tcl_Obj *
     if (eg_symbols_count(names) == 0)
         return eg_fail_null(err, EG_EUSAGE, "there is no option %.60s, nor any other", name);
     eg_symbols_need(names, name, "option", err);
-    return NULL;
+    return nullptr;
 }
 
 static bool store_option(eg_call *c, const eg_opt *row, Tcl_Obj *word, void *values) {
-    static const size_t sizes[EG_VALUE + 1] = {
-        [EG_INT] = sizeof(int),   [EG_SIZE] = sizeof(size_t), [EG_REAL] = sizeof(double),
-        [EG_BOOL] = sizeof(bool), [EG_CHOICE] = sizeof(int),  [EG_TIME] = sizeof(eg_time)};
+    static const size_t sizes[EG_VALUE + 1] = {[EG_INT] = sizeof(int),     [EG_SIZE] = sizeof(size_t),
+                                               [EG_REAL] = sizeof(double), [EG_BOOL] = sizeof(bool),
+                                               [EG_CHOICE] = sizeof(int),  [EG_TIME] = sizeof(eg_time)};
     if (row->read_only) return eg_fail(c->err, EG_EARG, "%s can be read but not set", row->name);
     const eg_arg as = {row->name, row->kind, row->detail, .lowest = row->lowest, .highest = row->highest};
-    eg_value value = {0};
+    eg_value value = {};
     const bool is_none = (row->kind == EG_OBJECT || row->kind == EG_FILE) && !*Tcl_GetString(word);
     if (!is_none && !eg_call_convert(c, &as, word, &value)) return false;
     memcpy((char *)values + row->offset, &value, sizes[row->kind] ? sizes[row->kind] : sizeof(void *));

@@ -6,7 +6,7 @@ int eg_tcl_error(Tcl_Interp *interp, GError *error) {
     if (error->code != EG_ECANCEL || Tcl_Canceled(interp, TCL_LEAVE_ERR_MSG) == TCL_OK) {
         g_autofree char *message = g_utf8_make_valid(error->message, -1);
         Tcl_SetObjResult(interp, eg_tcl_text(message));
-        Tcl_SetErrorCode(interp, "EGRET", eg_error_name(error), NULL);
+        Tcl_SetErrorCode(interp, "EGRET", eg_error_name(error), nullptr);
     }
     g_error_free(error);
     return TCL_ERROR;
@@ -48,7 +48,7 @@ static void append_usage(GError *error, Tcl_Obj *const *head, int head_count, co
 /* The first `head` words name the method. Options that `others` has are left in `rest`. */
 static bool run_method(eg_call *c, int head, int count, Tcl_Obj *const *words, const eg_opt *others, Tcl_Obj *rest) {
     const eg_options *options = &c->method->opts;
-    void *values = eg_call_keep(c, eg_object_new(options->size, NULL));
+    void *values = eg_call_keep(c, eg_object_new(options->size, nullptr));
     if (options->defaults) memcpy(values, options->defaults, options->size);
     c->opts = values;
     Tcl_Obj *const *next = words + head;
@@ -61,7 +61,7 @@ static bool run_method(eg_call *c, int head, int count, Tcl_Obj *const *words, c
 
 bool eg_call_nested(eg_call *c, const eg_method *method, void *self, int count, Tcl_Obj *const *words) {
     eg_call nested = {c->interp, method, self, .item = -1, .run = c->run, .err = c->err, .scratch = c->scratch};
-    return run_method(&nested, 2, count, words, NULL, NULL);
+    return run_method(&nested, 2, count, words, nullptr, nullptr);
 }
 
 static eg_call begin_call(Tcl_Interp *interp, const eg_method *method, GError **err) {
@@ -82,20 +82,20 @@ int eg_call_command(Tcl_Interp *interp, const eg_method *command, int count, Tcl
     /* The library's private commands, which have capitals, take any word as data. */
     const bool is_private =
         g_str_has_prefix(command->name, "egret::") && g_ascii_isupper(command->name[strlen("egret::")]);
-    if (!is_private && asks_for_help(count - 1, words + 1)) return eg_call_help(interp, command->name, NULL);
-    GError *error = NULL;
+    if (!is_private && asks_for_help(count - 1, words + 1)) return eg_call_help(interp, command->name, nullptr);
+    GError *error = nullptr;
     eg_call c = begin_call(interp, command, &error);
-    return end_call(&c, run_method(&c, 1, count, words, NULL, NULL));
+    return end_call(&c, run_method(&c, 1, count, words, nullptr, nullptr));
 }
 
 int eg_create_object(eg_runtime *runtime, const eg_type *type, int count, Tcl_Obj *const *words, eg_target *created) {
-    GError *error = NULL;
+    GError *error = nullptr;
     eg_call c = begin_call(runtime->interp, &type->create, &error);
     g_autoptr(Tcl_Obj) settings = eg_tcl_hold(eg_tcl_list());
     bool ok = run_method(&c, 2, count, words, type->settings.rows, settings);
     *created = (eg_target){type, eg_call_keep(&c, c.created), -1};
-    Tcl_Obj **pairs = NULL;
-    Tcl_ListObjGetElements(NULL, settings, &count, &pairs);
+    Tcl_Obj **pairs = nullptr;
+    Tcl_ListObjGetElements(nullptr, settings, &count, &pairs);
     ok = ok && (count == 0 || eg_configure(&c, created, count, pairs));
     if (ok) eg_ref(created->object);
     return end_call(&c, ok);
@@ -103,8 +103,8 @@ int eg_create_object(eg_runtime *runtime, const eg_type *type, int count, Tcl_Ob
 
 GPtrArray *eg_methods_of(const eg_type *type) {
     const eg_method *tables[EG_MAX_TABLES + 3] = {[EG_MAX_TABLES] =
-                                                      type->generated_methods ? type->generated_methods() : NULL,
-                                                  type->item_names ? eg_set_methods : NULL,
+                                                      type->generated_methods ? type->generated_methods() : nullptr,
+                                                  type->item_names ? eg_set_methods : nullptr,
                                                   eg_object_methods};
     memcpy(tables, type->methods, sizeof type->methods);
     GPtrArray *methods = g_ptr_array_sized_new(64);
@@ -118,16 +118,16 @@ static const eg_method *find_method(const eg_type *type, const char *name) {
     g_autoptr(GPtrArray) methods = eg_methods_of(type);
     for (size_t i = 0; i < methods->len; i++)
         if (strcmp(((const eg_method *)methods->pdata[i])->name, name) == 0) return methods->pdata[i];
-    return NULL;
+    return nullptr;
 }
 
 static int no_such_method(Tcl_Interp *interp, const eg_type *type, Tcl_Obj *word) {
     g_autoptr(GPtrArray) methods = eg_methods_of(type);
     eg_auto eg_symbols *names = eg_symbols_new();
     for (size_t i = 0; i < methods->len; i++) eg_symbols_add(names, ((const eg_method *)methods->pdata[i])->name);
-    Tcl_Obj **added = NULL;
+    Tcl_Obj **added = nullptr;
     int added_count = 0;
-    Tcl_ListObjGetElements(NULL, eg_tcl_methods(eg_runtime_of(interp), type), &added_count, &added);
+    Tcl_ListObjGetElements(nullptr, eg_tcl_methods(eg_runtime_of(interp), type), &added_count, &added);
     for (int i = 0; i < added_count; i += 2) {
         g_autofree char *added_name = eg_tcl_to_utf8(added[i]);
         eg_symbols_add(names, added_name);
@@ -151,17 +151,17 @@ static int call_tcl_method(Tcl_Interp *interp, Tcl_Obj *prefix, int count, Tcl_O
 static bool is_common(const eg_method *method) { return method->data == eg_object_methods; }
 
 static int call_method(Tcl_Interp *interp, eg_place *place, const eg_method *method, int count, Tcl_Obj *const *words) {
-    GError *error = NULL;
+    GError *error = nullptr;
     eg_call c = begin_call(interp, method, &error);
     c.self = is_common(method) ? place : place->target.object;
     c.item = place->target.item;
-    const eg_part *edited = method->edits ? place->part : NULL;
+    const eg_part *edited = method->edits ? place->part : nullptr;
     if (edited && edited->read_only)
         return end_call(
             &c, eg_fail(&error, EG_ESTATE, "%s can be read but not changed; copy it with := first", edited->name));
     if (strcmp(method->name, "configure") == 0)
         return end_call(&c, eg_configure(&c, &place->target, count - 2, words + 2));
-    return end_call(&c, run_method(&c, MIN(count, 2), count, words, NULL, NULL) &&
+    return end_call(&c, run_method(&c, MIN(count, 2), count, words, nullptr, nullptr) &&
                             (!edited || !edited->put || edited->put(&place->owner, place->target.object, &error)));
 }
 
@@ -171,7 +171,7 @@ static int call_item(Tcl_Interp *interp, eg_place *place, int count, Tcl_Obj *co
     if (status != TCL_OK) return status;
     g_autoptr(Tcl_Obj) call = eg_tcl_hold(Tcl_NewListObj(count - 3, words + 3));
     Tcl_Obj *path = Tcl_GetObjResult(interp);
-    Tcl_ListObjReplace(NULL, call, 0, 0, 1, &path);
+    Tcl_ListObjReplace(nullptr, call, 0, 0, 1, &path);
     return Tcl_EvalObjEx(interp, call, 0);
 }
 
@@ -192,15 +192,15 @@ static int list_contents(Tcl_Interp *interp, const eg_place *place, int count) {
 int eg_call_place(Tcl_Interp *interp, eg_place *place, int count, Tcl_Obj *const *words) {
     if (place->listing) return list_contents(interp, place, count);
     const eg_type *type = place->target.type;
-    if (count > 1 && eg_is_help(words[1])) return eg_call_help(interp, type->name, NULL);
+    if (count > 1 && eg_is_help(words[1])) return eg_call_help(interp, type->name, nullptr);
     /* A bare path shows the object: its contents if it can print them, else its settings. */
     const char *name = count > 1 ? Tcl_GetString(words[1]) : "puts";
     const eg_method *method = find_method(type, name);
     if (!method && count == 1) return Tcl_SetObjResult(interp, eg_configuration(interp, &place->target)), TCL_OK;
     place->path = words[0];
     if (method && strcmp(name, "item") == 0 && count > 3) return call_item(interp, place, count, words);
-    Tcl_Obj *prefix = NULL;
-    if (!method) Tcl_DictObjGet(NULL, eg_tcl_methods(eg_runtime_of(interp), type), words[1], &prefix);
+    Tcl_Obj *prefix = nullptr;
+    if (!method) Tcl_DictObjGet(nullptr, eg_tcl_methods(eg_runtime_of(interp), type), words[1], &prefix);
     if (!method && !prefix) return no_such_method(interp, type, words[1]);
     if (asks_for_help(count - 2, words + 2)) return eg_call_help(interp, type->name, Tcl_GetString(words[1]));
     return method ? call_method(interp, place, method, count, words) : call_tcl_method(interp, prefix, count, words);

@@ -10,7 +10,7 @@ static bool list_types(eg_call *c) {
 
 static bool list_objects(eg_call *c) {
     const eg_runtime *runtime = eg_runtime_of(c->interp);
-    const eg_type *wanted = NULL;
+    const eg_type *wanted = nullptr;
     if (c->arg[0].given && !(wanted = eg_find_type(runtime, c->arg[0].text, c->err))) return false;
     Tcl_Obj *names = eg_tcl_list();
     for (size_t i = 0; i < runtime->handles->len; i++) {
@@ -27,8 +27,8 @@ static bool set_threads(eg_call *c) {
 }
 
 static bool type_of(eg_call *c) {
-    g_auto(eg_place) place = {0};
-    g_autoptr(GError) error = NULL;
+    g_auto(eg_place) place = {};
+    g_autoptr(GError) error = nullptr;
     const bool found = eg_resolve(c->interp, c->arg[0].text, &place, &error) && !place.listing;
     return eg_return_text(c, found ? place.target.type->name : "");
 }
@@ -44,17 +44,17 @@ const eg_method eg_runtime_commands[] = {
     {"objects",
      list_objects,
      "The names of the live objects, oldest first.",
-     {{"type", EG_TEXT, NULL, "only those of this type", EG_OPTIONAL}}},
+     {{"type", EG_TEXT, nullptr, "only those of this type", EG_OPTIONAL}}},
     {"threads",
      set_threads,
      "Read or set how many threads work on a corpus. Results never depend on it.",
-     {{"count", EG_INT, NULL, "at first, the number of cores", EG_OPTIONAL, 1, 1024}}},
+     {{"count", EG_INT, nullptr, "at first, the number of cores", EG_OPTIONAL, 1, 1024}}},
     {"egret::typeOf",
      type_of,
      "The type of what a path names; empty if it names nothing.",
-     {{"path", EG_TEXT, NULL, "any word"}}},
+     {{"path", EG_TEXT, nullptr, "any word"}}},
     {"egret::closest",
      closest,
      "The name that a word is most likely a slip for; empty if none is close.",
-     {{"word", EG_TEXT, NULL, "what was typed"}, {"names", EG_WORDS, NULL, "what could have been meant"}}},
-    {0}};
+     {{"word", EG_TEXT, nullptr, "what was typed"}, {"names", EG_WORDS, nullptr, "what could have been meant"}}},
+    {}};

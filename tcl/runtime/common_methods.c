@@ -25,9 +25,9 @@ bool eg_configure(eg_call *c, const eg_target *target, int count, Tcl_Obj *const
     const eg_settings *settings = &target->type->settings;
     g_autofree void *values = settings_of(target);
     if (count > 1)
-        return eg_parse_options(c, settings->rows, values, count, words, NULL, NULL) &&
+        return eg_parse_options(c, settings->rows, values, count, words, nullptr, nullptr) &&
                settings->set(target, values, c->err);
-    const eg_opt *row = eg_find_option(settings->rows, NULL, words[0], c->err);
+    const eg_opt *row = eg_find_option(settings->rows, nullptr, words[0], c->err);
     return row && eg_return(c, eg_tcl_field(c->interp, row, values));
 }
 
@@ -62,26 +62,27 @@ static bool set_count(eg_call *c) { return eg_return_size(c, eg_symbols_count(na
 
 const eg_method eg_object_methods[] = {
     {"configure",
-     NULL,
+     nullptr,
      "List the settings, read one, or set several. A failure changes none.",
-     {{"-option", EG_VALUE, NULL, "a setting", EG_OPTIONAL}, {"value", EG_VALUE, NULL, "its new value", EG_OPTIONAL}},
+     {{"-option", EG_VALUE, nullptr, "a setting", EG_OPTIONAL},
+      {"value", EG_VALUE, nullptr, "its new value", EG_OPTIONAL}},
      .data = eg_object_methods},
     {"destroy", object_destroy, "Remove the name. The object lives on while others depend on it.",
      .data = eg_object_methods},
     {"type", object_type, "The name of the object's type.", .data = eg_object_methods},
-    {0}};
+    {}};
 
 const eg_method eg_set_methods[] = {
     {"item",
      set_item,
      "A path to the item, whatever its name holds. Further words call a method on it.",
-     {{"name", EG_TEXT, NULL, "an item's name"}},
+     {{"name", EG_TEXT, nullptr, "an item's name"}},
      .data = eg_object_methods},
     {"index",
      set_index,
      "The number of an item, from 0; -1 if there is none.",
-     {{"name", EG_TEXT, NULL, "an item's name"}},
+     {{"name", EG_TEXT, nullptr, "an item's name"}},
      .data = eg_object_methods},
-    {"name", set_name, "The name of an item.", {{"itemX", EG_INT, NULL, "its number"}}, .data = eg_object_methods},
+    {"name", set_name, "The name of an item.", {{"itemX", EG_INT, nullptr, "its number"}}, .data = eg_object_methods},
     {"itemN", set_count, "How many items there are.", .data = eg_object_methods},
-    {0}};
+    {}};

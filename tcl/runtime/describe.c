@@ -7,7 +7,7 @@ const char *const eg_kind_names[] = {[EG_INT] = "integer",   [EG_SIZE] = "intege
                                      [EG_TEXT] = "text",     [EG_FILE] = "file",
                                      [EG_SCRIPT] = "script", [EG_WORDS] = "words",
                                      [EG_OBJECT] = "object", [EG_OBJECTS] = "objects",
-                                     [EG_VALUE] = "value",   NULL};
+                                     [EG_VALUE] = "value",   nullptr};
 
 static Tcl_Obj *describe_value(eg_kind kind, const char *detail, double lowest, double highest, const char *doc) {
     Tcl_Obj *dict = Tcl_NewDictObj(), *choices = eg_tcl_list();
@@ -25,7 +25,7 @@ static Tcl_Obj *describe_rows(const eg_opt *rows, const void *defaults) {
     for (const eg_opt *row = rows; row && row->name; row++) {
         Tcl_Obj *dict = describe_value(row->kind, row->detail, row->lowest, row->highest, row->doc);
         eg_tcl_put(dict, "readOnly", Tcl_NewIntObj(row->read_only));
-        if (defaults) eg_tcl_put(dict, "default", eg_tcl_field(NULL, row, defaults));
+        if (defaults) eg_tcl_put(dict, "default", eg_tcl_field(nullptr, row, defaults));
         eg_tcl_put(all, row->name, dict);
     }
     return all;
@@ -42,7 +42,7 @@ static Tcl_Obj *describe_method(const eg_method *method) {
     eg_tcl_put(dict, "doc", eg_tcl_text(method->doc));
     eg_tcl_put(dict, "args", args);
     eg_tcl_put(dict, "options", describe_rows(method->opts.rows, method->opts.defaults));
-    eg_tcl_put(dict, "returns", describe_rows(method->returns, NULL));
+    eg_tcl_put(dict, "returns", describe_rows(method->returns, nullptr));
     eg_tcl_put(dict, "example", eg_tcl_text(method->example));
     eg_tcl_put(dict, "common", Tcl_NewIntObj(method->data == eg_object_methods));
     return dict;
@@ -87,6 +87,9 @@ static bool describe_commands(eg_call *c) {
 }
 
 const eg_method eg_describe_commands[] = {
-    {"egret::describeType", describe_type, "A type's declaration, as a dict.", {{"type", EG_TEXT, NULL, "its name"}}},
+    {"egret::describeType",
+     describe_type,
+     "A type's declaration, as a dict.",
+     {{"type", EG_TEXT, nullptr, "its name"}}},
     {"egret::describeCommands", describe_commands, "The declarations of the commands written in C, as a dict."},
-    {0}};
+    {}};

@@ -4,7 +4,7 @@
 #include "tcl/runtime/runtime.h"
 
 typedef struct {
-    char *label; /* NULL: no bar */
+    char *label; /* null: no bar */
     double from, to;
     gint64 started, drawn;
     bool visible;
@@ -80,7 +80,7 @@ bool eg_configure(eg_call *c, const eg_target *target, int count, Tcl_Obj *const
 Tcl_Obj *eg_configuration(Tcl_Interp *interp, const eg_target *target);
 
 /* describe.c */
-extern const char *const eg_kind_names[]; /* by eg_kind, ending in NULL */
+extern const char *const eg_kind_names[]; /* by eg_kind, ending in null */
 
 /* progress.c */
 bool eg_runtime_poll(void *runtime, double fraction);

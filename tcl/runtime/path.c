@@ -9,7 +9,7 @@ enum { DEEPEST_SEARCH = 2 };
 void eg_place_clear(eg_place *place) {
     eg_unref(place->target.object);
     eg_unref(place->owner.object);
-    *place = (eg_place){0};
+    *place = (eg_place){};
 }
 
 /* The object with which a path starts, and the end of its name. `rename` may have moved it into a namespace. */
@@ -23,8 +23,8 @@ static eg_handle *root_of(Tcl_Interp *interp, const char *path, const char **end
 }
 
 bool eg_is_path(Tcl_Interp *interp, const char *word) {
-    const char *end = NULL;
-    return root_of(interp, word, &end) != NULL;
+    const char *end = nullptr;
+    return root_of(interp, word, &end) != nullptr;
 }
 
 static bool no_such_object(Tcl_Interp *interp, const char *path, const char *end, GError **err) {
@@ -53,24 +53,24 @@ bool eg_check_item(const eg_symbols *names, int32_t item, GError **err) {
 static bool enter_item(eg_place *place, Tcl_Interp *interp, int32_t item, GError **err) {
     const eg_symbols *names = item_names(&place->target, err);
     if (!names || !eg_check_item(names, item, err)) return false;
-    place->target.type = eg_find_type(eg_runtime_of(interp), place->target.type->item_type, NULL);
+    place->target.type = eg_find_type(eg_runtime_of(interp), place->target.type->item_type, nullptr);
     place->target.item = item;
-    place->part = NULL;
-    place->handle = NULL;
+    place->part = nullptr;
+    place->handle = nullptr;
     return true;
 }
 
 /* Items may have . and : in their names, so the longest name that exists wins. Returns the rest of the path. */
 static const char *enter_named_item(eg_place *place, Tcl_Interp *interp, const char *rest, GError **err) {
     const eg_symbols *names = item_names(&place->target, err);
-    if (!names) return NULL;
+    if (!names) return nullptr;
     for (size_t length = strlen(rest); length > 0; length--) {
         const int32_t item = strchr(".:", rest[length]) ? eg_interner_find(names, rest, length) : -1;
-        if (item >= 0) return enter_item(place, interp, item, err) ? rest + length : NULL;
+        if (item >= 0) return enter_item(place, interp, item, err) ? rest + length : nullptr;
     }
     g_autofree char *name = g_strndup(rest, 1 + strcspn(rest + 1, ".:"));
     eg_symbols_need(names, name, place->target.type->item_type, err);
-    return NULL;
+    return nullptr;
 }
 
 static void *get_part(const eg_part *part, const eg_target *owner, GError **err) {
@@ -81,7 +81,7 @@ static bool enter_part(eg_place *place, Tcl_Interp *interp, const char *name, GE
     int item = 0;
     g_autofree char *index = g_str_has_prefix(name, "item(") && g_str_has_suffix(name, ")")
                                  ? g_strndup(name + strlen("item("), strlen(name) - strlen("item()"))
-                                 : NULL;
+                                 : nullptr;
     if (index && eg_parse_int(index, &item)) return enter_item(place, interp, item, err);
 
     const eg_type *type = place->target.type;
@@ -96,12 +96,12 @@ static bool enter_part(eg_place *place, Tcl_Interp *interp, const char *name, GE
     void *object = get_part(part, &place->target, err);
     if (!object) return !*err && eg_fail(err, EG_ESTATE, "this %s has no %s yet (%s)", type->name, name, part->doc);
     eg_unref(place->owner.object);
-    *place = (eg_place){{eg_find_type(eg_runtime_of(interp), part->type, NULL), object, -1}, part, place->target};
+    *place = (eg_place){{eg_find_type(eg_runtime_of(interp), part->type, nullptr), object, -1}, part, place->target};
     return true;
 }
 
 bool eg_resolve(Tcl_Interp *interp, const char *path, eg_place *place, GError **err) {
-    const char *rest = NULL;
+    const char *rest = nullptr;
     eg_handle *root = root_of(interp, path, &rest);
     if (!root) return no_such_object(interp, path, rest, err);
     *place = (eg_place){.target = root->target, .handle = root};
@@ -127,12 +127,12 @@ bool eg_resolve(Tcl_Interp *interp, const char *path, eg_place *place, GError **
 static bool find_steps(const eg_runtime *runtime, const eg_target *from, const void *object, int depth, Tcl_Obj *path) {
     if (depth == 0) return from->object == object;
     for (const eg_part *part = from->type->parts; part && part->name; part++) {
-        const eg_type *type = eg_find_type(runtime, part->type, NULL);
+        const eg_type *type = eg_find_type(runtime, part->type, nullptr);
         if (type->from_value) continue; /* numbers: costly to copy, and nothing depends on them */
-        eg_auto void *inner = get_part(part, from, NULL);
+        eg_auto void *inner = get_part(part, from, nullptr);
         int length = 0;
         Tcl_GetStringFromObj(path, &length);
-        Tcl_AppendStringsToObj(path, ".", part->name, NULL);
+        Tcl_AppendStringsToObj(path, ".", part->name, nullptr);
         if (inner && find_steps(runtime, &(eg_target){type, inner, -1}, object, depth - 1, path)) return true;
         Tcl_SetObjLength(path, length);
     }
@@ -140,7 +140,7 @@ static bool find_steps(const eg_runtime *runtime, const eg_target *from, const v
 }
 
 Tcl_Obj *eg_path_of(Tcl_Interp *interp, const void *object) {
-    const eg_runtime *runtime = interp && object ? eg_runtime_of(interp) : NULL;
+    const eg_runtime *runtime = interp && object ? eg_runtime_of(interp) : nullptr;
     for (int depth = 0; runtime && depth <= DEEPEST_SEARCH; depth++)
         for (size_t i = 0; i < runtime->handles->len; i++) {
             const eg_handle *handle = runtime->handles->pdata[i];

@@ -18,7 +18,7 @@ static void draw(eg_progress *bar, double fraction) {
     if (now - bar->started < QUIET_START || now - bar->drawn < REDRAW_INTERVAL) return;
     const double done = bar->from + fraction * (bar->to - bar->from);
     const int seconds_left = (int)MIN((double)(now - bar->started) / 1e6 * (1 - done) / MAX(done, 1e-3), 1e6);
-    char cells[BAR_WIDTH + 1] = {0};
+    char cells[BAR_WIDTH + 1] = {};
     for (int i = 0; i < BAR_WIDTH; i++) cells[i] = i < done * BAR_WIDTH ? '#' : '-';
     /* Wrapping is off meanwhile, so that a narrow terminal shows one line too. */
     (void)fprintf(stderr, "\r\033[?7l%s [%s] %2.0f%%  %d:%02d left\033[K\033[?7h", bar->label, cells, 100 * done,
@@ -82,8 +82,8 @@ const eg_method eg_progress_commands[] = {
     {"egret::progress",
      set_progress,
      "Show a bar with the time left while the next commands work, if standard error is a terminal.",
-     {{"label", EG_TEXT, NULL, "what is being done; without it, the bar is removed", EG_OPTIONAL},
-      {"from", EG_REAL, NULL, "the part of the whole job done so far; 0 starts the clock", EG_OPTIONAL, 0, 1},
-      {"to", EG_REAL, NULL, "the part done when the next command ends", EG_OPTIONAL, 0, 1}},
+     {{"label", EG_TEXT, nullptr, "what is being done; without it, the bar is removed", EG_OPTIONAL},
+      {"from", EG_REAL, nullptr, "the part of the whole job done so far; 0 starts the clock", EG_OPTIONAL, 0, 1},
+      {"to", EG_REAL, nullptr, "the part done when the next command ends", EG_OPTIONAL, 0, 1}},
      .example = "egret::progress aligning 0.25 0.5"},
-    {0}};
+    {}};

@@ -3,7 +3,7 @@
 
 #define ASSOCIATION "egret"
 
-eg_runtime *eg_runtime_of(Tcl_Interp *interp) { return Tcl_GetAssocData(interp, ASSOCIATION, NULL); }
+eg_runtime *eg_runtime_of(Tcl_Interp *interp) { return Tcl_GetAssocData(interp, ASSOCIATION, nullptr); }
 
 const eg_type *eg_find_type(const eg_runtime *runtime, const char *name, GError **err) {
     for (const eg_type *const *type = runtime->types; *type; type++)
@@ -11,7 +11,7 @@ const eg_type *eg_find_type(const eg_runtime *runtime, const char *name, GError 
     eg_auto eg_symbols *names = eg_symbols_new();
     for (const eg_type *const *type = runtime->types; *type; type++) eg_symbols_add(names, (*type)->name);
     eg_symbols_need(names, name, "type", err);
-    return NULL;
+    return nullptr;
 }
 
 Tcl_Obj *eg_tcl_methods(const eg_runtime *runtime, const eg_type *type) {
@@ -35,13 +35,13 @@ static void delete_handle(void *data) {
 
 static Tcl_Command find_command(Tcl_Interp *interp, const char *name) {
     g_autoptr(Tcl_Obj) word = eg_tcl_hold(eg_tcl_text(name));
-    return Tcl_FindCommand(interp, Tcl_GetString(word), NULL, TCL_GLOBAL_ONLY);
+    return Tcl_FindCommand(interp, Tcl_GetString(word), nullptr, TCL_GLOBAL_ONLY);
 }
 
 eg_handle *eg_find_handle(Tcl_Interp *interp, const char *name) {
     Tcl_CmdInfo info;
     const bool exists = Tcl_GetCommandInfoFromToken(find_command(interp, name), &info);
-    return exists && info.objProc == object_command ? info.objClientData : NULL;
+    return exists && info.objProc == object_command ? info.objClientData : nullptr;
 }
 
 Tcl_Obj *eg_handle_name(const eg_handle *handle) {
@@ -62,7 +62,7 @@ static bool check_new_name(Tcl_Interp *interp, const char *name, GError **err) {
 
 /* Type method NAME COMMAND */
 static bool add_tcl_method(eg_runtime *runtime, const eg_type *type, int count, Tcl_Obj *const *words, GError **err) {
-    Tcl_Obj **prefix = NULL;
+    Tcl_Obj **prefix = nullptr;
     size_t length = 0;
     if (count != 4) return eg_fail(err, EG_EUSAGE, "usage: %s method name command", type->name);
     if (!eg_tcl_elements(words[3], "command", &prefix, &length, err)) return false;
@@ -74,7 +74,7 @@ static bool add_tcl_method(eg_runtime *runtime, const eg_type *type, int count, 
             return eg_fail(err, EG_ENAME, "%s already has a built-in method %s; choose another name", type->name, name);
     }
     Tcl_Obj *added = eg_tcl_hold(Tcl_DuplicateObj(eg_tcl_methods(runtime, type)));
-    Tcl_DictObjPut(NULL, added, words[2], words[3]);
+    Tcl_DictObjPut(nullptr, added, words[2], words[3]);
     g_hash_table_insert(runtime->tcl_methods, (void *)type, added);
     return true;
 }
@@ -82,8 +82,8 @@ static bool add_tcl_method(eg_runtime *runtime, const eg_type *type, int count, 
 static int type_command(void *data, Tcl_Interp *interp, int count, Tcl_Obj *const *words) {
     const eg_type *type = data;
     eg_runtime *runtime = eg_runtime_of(interp);
-    if (count == 1 || eg_is_help(words[count - 1])) return eg_call_help(interp, type->name, NULL);
-    GError *error = NULL;
+    if (count == 1 || eg_is_help(words[count - 1])) return eg_call_help(interp, type->name, nullptr);
+    GError *error = nullptr;
     g_autofree char *name = eg_tcl_to_utf8(words[1]);
     if (strcmp(name, "method") == 0)
         return add_tcl_method(runtime, type, count, words, &error) ? TCL_OK : eg_tcl_error(interp, error);
@@ -111,14 +111,14 @@ static int plain_command(void *data, Tcl_Interp *interp, int count, Tcl_Obj *con
 
 /* The handler of unknown commands: runs paths, and hands anything else to the handler that it replaced. */
 static int unknown_command(void *data, Tcl_Interp *interp, int count, Tcl_Obj *const *words) {
-    g_autofree char *path = count > 1 ? eg_tcl_to_utf8(words[1]) : NULL;
+    g_autofree char *path = count > 1 ? eg_tcl_to_utf8(words[1]) : nullptr;
     if (!path || !eg_is_path(interp, path)) {
         g_autoptr(Tcl_Obj) call = eg_tcl_hold(Tcl_DuplicateObj(data));
         for (int i = 1; i < count; i++) eg_tcl_append(call, words[i]);
         return Tcl_EvalObjEx(interp, call, 0);
     }
-    GError *error = NULL;
-    g_auto(eg_place) place = {0};
+    GError *error = nullptr;
+    g_auto(eg_place) place = {};
     if (!eg_resolve(interp, path, &place, &error)) return eg_tcl_error(interp, error);
     return eg_call_place(interp, &place, count - 1, words + 1);
 }
@@ -130,12 +130,12 @@ static void clear_runtime(void *object) {
     g_free(runtime->progress.label);
 }
 
-static void release_runtime(void *runtime, G_GNUC_UNUSED Tcl_Interp *interp) { eg_unref(runtime); }
+static void release_runtime(void *runtime, [[maybe_unused]] Tcl_Interp *interp) { eg_unref(runtime); }
 
 static void create_commands(Tcl_Interp *interp, const eg_method *table) {
     for (const eg_method *command = table; command->name; command++) {
-        g_autofree char *name = g_strconcat("::", command->name, NULL);
-        Tcl_CreateObjCommand(interp, name, plain_command, (void *)command, NULL);
+        g_autofree char *name = g_strconcat("::", command->name, nullptr);
+        Tcl_CreateObjCommand(interp, name, plain_command, (void *)command, nullptr);
     }
 }
 
@@ -145,12 +145,12 @@ void eg_runtime_init(Tcl_Interp *interp, const eg_type *const *types, const eg_m
                             types,
                             command_tables,
                             g_ptr_array_new(),
-                            g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)eg_tcl_release),
+                            g_hash_table_new_full(nullptr, nullptr, nullptr, (GDestroyNotify)eg_tcl_release),
                             .run = {(int)g_get_num_processors(), eg_runtime_poll, runtime}};
     Tcl_SetAssocData(interp, ASSOCIATION, release_runtime, runtime);
     for (const eg_type *const *type = types; *type; type++) {
         g_hash_table_insert(runtime->tcl_methods, (void *)*type, eg_tcl_hold(Tcl_NewDictObj()));
-        Tcl_CreateObjCommand(interp, (*type)->name, type_command, (void *)*type, NULL);
+        Tcl_CreateObjCommand(interp, (*type)->name, type_command, (void *)*type, nullptr);
     }
     for (const eg_method *const *table = command_tables; *table; table++) create_commands(interp, *table);
 

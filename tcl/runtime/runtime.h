@@ -55,7 +55,7 @@ typedef struct {
 typedef struct {
     Tcl_Interp *interp;
     const eg_method *method;
-    void *self;   /* the object, or the set of which this is an item; NULL in a constructor or a plain command */
+    void *self;   /* the object, or the set of which this is an item; null in a constructor or a plain command */
     int32_t item; /* its number in that set */
     eg_value arg[EG_MAX_ARGS];
     const void *opts;  /* the method's defaults with the caller's options applied */
@@ -67,12 +67,12 @@ typedef struct {
 
 typedef struct {
     const eg_opt *rows;
-    const void *defaults; /* NULL: zeroes */
+    const void *defaults; /* null: zeroes */
     size_t size;
 } eg_options;
 
 struct eg_method {
-    const char *name; /* NULL ends a table */
+    const char *name; /* null ends a table */
     /* Sets a result with eg_return_*, or sets c->err. Never evaluates a script: it could destroy what is borrowed. */
     bool (*run)(eg_call *c);
     const char *doc;
@@ -86,10 +86,10 @@ struct eg_method {
 
 /* A sub-object, obj.name. */
 typedef struct {
-    const char *name; /* NULL ends a table */
+    const char *name; /* null ends a table */
     const char *type;
     const char *doc;
-    void *(*get)(const eg_target *owner, GError **err); /* a reference; NULL with no error means "not there yet" */
+    void *(*get)(const eg_target *owner, GError **err); /* a reference; null with no error means "not there yet" */
     size_t offset;                                      /* without `get`: where the owner holds the pointer */
     /* For a `get` that returns a copy: after a method has edited the copy, this checks and stores it. */
     bool (*put)(const eg_target *owner, void *copy, GError **err);
@@ -120,7 +120,7 @@ struct eg_type {
     void *(*from_value)(Tcl_Obj *value, GError **err);
 };
 
-/* Makes the types and commands of the package. Both arrays end in NULL and are static. */
+/* Makes the types and commands of the package. Both arrays end in null and are static. */
 void eg_runtime_init(Tcl_Interp *interp, const eg_type *const *types, const eg_method *const *command_tables);
 
 /* Keeps `object` until the call ends, taking over the reference, and returns it. */
@@ -136,10 +136,10 @@ Tcl_Obj *eg_tcl_names(const eg_symbols *symbols);
 Tcl_Obj *eg_tcl_report(const eg_opt *fields, const void *report); /* a dict */
 
 static inline Tcl_Obj *eg_tcl_size(size_t value) { return Tcl_NewWideIntObj((Tcl_WideInt)value); }
-static inline Tcl_Obj *eg_tcl_list(void) { return Tcl_NewListObj(0, NULL); }
-static inline void eg_tcl_append(Tcl_Obj *list, Tcl_Obj *value) { Tcl_ListObjAppendElement(NULL, list, value); }
+static inline Tcl_Obj *eg_tcl_list(void) { return Tcl_NewListObj(0, nullptr); }
+static inline void eg_tcl_append(Tcl_Obj *list, Tcl_Obj *value) { Tcl_ListObjAppendElement(nullptr, list, value); }
 static inline void eg_tcl_put(Tcl_Obj *dict, const char *key, Tcl_Obj *value) {
-    Tcl_DictObjPut(NULL, dict, eg_tcl_text(key), value);
+    Tcl_DictObjPut(nullptr, dict, eg_tcl_text(key), value);
 }
 
 /* The elements of a list, or an error that calls it `what`. They are valid until `value` is converted again. */

@@ -7,7 +7,7 @@ char *eg_tcl_to_utf8(Tcl_Obj *value) {
     int size = 0;
     const char *bytes = Tcl_GetStringFromObj(value, &size);
     if (g_str_is_ascii(bytes)) return g_strdup(bytes);
-    Tcl_Encoding utf8 = Tcl_GetEncoding(NULL, "utf-8");
+    Tcl_Encoding utf8 = Tcl_GetEncoding(nullptr, "utf-8");
     Tcl_DString converted;
     Tcl_UtfToExternalDString(utf8, bytes, size, &converted);
     Tcl_FreeEncoding(utf8);
@@ -19,7 +19,7 @@ char *eg_tcl_to_utf8(Tcl_Obj *value) {
 Tcl_Obj *eg_tcl_text(const char *utf8) {
     if (!utf8) return Tcl_NewObj();
     if (g_str_is_ascii(utf8)) return Tcl_NewStringObj(utf8, -1);
-    Tcl_Encoding encoding = Tcl_GetEncoding(NULL, "utf-8");
+    Tcl_Encoding encoding = Tcl_GetEncoding(nullptr, "utf-8");
     Tcl_DString converted;
     Tcl_ExternalToUtfDString(encoding, utf8, -1, &converted);
     Tcl_FreeEncoding(encoding);
@@ -31,7 +31,7 @@ Tcl_Obj *eg_tcl_text(const char *utf8) {
 Tcl_Obj *eg_tcl_float(float value) {
     /* The double nearest to the shortest decimal that reads back as `value`: 0.1, not 0.10000000149011612. */
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    return Tcl_NewDoubleObj(g_ascii_strtod(eg_format_float(digits, value), NULL));
+    return Tcl_NewDoubleObj(g_ascii_strtod(eg_format_float(digits, value), nullptr));
 }
 
 Tcl_Obj *eg_tcl_floats(const float *values, size_t count) {
@@ -49,7 +49,7 @@ Tcl_Obj *eg_tcl_names(const eg_symbols *symbols) {
 
 bool eg_tcl_elements(Tcl_Obj *value, const char *what, Tcl_Obj ***elements, size_t *count, GError **err) {
     int length = 0;
-    if (Tcl_ListObjGetElements(NULL, value, &length, elements) != TCL_OK)
+    if (Tcl_ListObjGetElements(nullptr, value, &length, elements) != TCL_OK)
         return eg_fail(err, EG_EARG,
                        "%s must be a Tcl list, and its braces or quotes do not match; split makes a list "
                        "from plain text",
@@ -93,6 +93,6 @@ Tcl_Obj *eg_tcl_field(Tcl_Interp *interp, const eg_opt *row, const void *values)
 Tcl_Obj *eg_tcl_report(const eg_opt *fields, const void *report) {
     Tcl_Obj *dict = Tcl_NewDictObj();
     for (const eg_opt *field = fields; field->name; field++)
-        eg_tcl_put(dict, field->name, eg_tcl_field(NULL, field, report));
+        eg_tcl_put(dict, field->name, eg_tcl_field(nullptr, field, report));
     return dict;
 }
