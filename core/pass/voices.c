@@ -49,7 +49,7 @@ size_t eg_group_voices(const eg_matrix *frames, const eg_cut *cuts, size_t count
     for (size_t i = 0; i < count; i++) {
         const size_t end = MIN(cuts[i + 1].frame, frames->rows), first = MIN(cuts[i].frame, end);
         eg_moments_accumulate(groups[i] = eg_moments_new(frames->cols),
-                              &(eg_matrix){end - first, frames->cols, eg_row(frames, first)}, false);
+                              &(eg_matrix){end - first, frames->cols, eg_row(frames, first)}, &(eg_step_params){});
         voices[i] = i;
     }
     const grouping g = {groups, voices, count, ENOUGH_SECONDS / shift};
