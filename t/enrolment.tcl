@@ -10,9 +10,9 @@ proc run {args} {
     errors test [egret::readTranscripts [writeFile found.trn [dict get $run out]] -format trn]
 }
 
-# The test speakers have an accent that only transcripts can explain: their A is the model's C, and their C its A.
+# The test speakers have an accent that only transcripts explain: each phone has another's upper tone.
 set usual $tones::chords
-set tones::chords [dict replace $usual A [dict get $usual C] C [dict get $usual A]]
+set tones::chords {SIL {} A {400 2200} B {700 2900} C {1000 3300} D {300 2500} E {1700 1400}}
 set tones::pieces {}
 Corpus test [tones::corpus test 9 2]
 tones::corpus enrol 45 3
@@ -33,10 +33,11 @@ set words [egret::decodeUnderMLLR dec test -enrolled [Corpus sentences enrol] -u
 holds "so does one global MLLR matrix" {[errors test $words] <= $unadapted / 4}
 is "after which the means are back" [sys.codebooks:A-m.means puts] $before
 
-like "speakers who are not enrolled are named" [dict get [runEgret decode model test/test-000.wav -enrol enrol] err] \
+like "someone must be enrolled" [dict get [runEgret decode model test/test-000.wav -enrol enrol] err] \
     "*none of the speakers of enrol*-speaker NAME*"
-is "-speaker matches audio files with them" [runEgret decode model test/test-000.wav -speaker test-speaker0 -enrol enrol] \
-    [dict create status 0 out "[test:test-000 configure -words] (test-000)\n" err {}]
+like "-speaker matches audio files with them" \
+    [runEgret decode model {*}[lmap id [test ids test-speaker0] {test:$id configure -audio}] -speaker test-speaker0 -enrol enrol] \
+    "status 0 out {[test:test-000 configure -words] (test-000)\n*} err {}"
 file delete enrol/text
 like "enrolment needs transcripts" [dict get [runEgret decode model test -enrol enrol] err] "*enrol has no transcripts*"
 
