@@ -2,8 +2,11 @@
 
 # Model size follows the amount of speech: five hours get about 3,300 leaves and 26,000 Gaussians.
 set hours [expr {[dict get [$labels summary] frameN] / 360000.0}]
-set leafN [expr {int(1450 * $hours ** 0.5) + 1}]
-set gaussianN [expr {int(7500 * $hours ** 0.75) + 1}]
+# Noise hides the finer distinctions, and a model that draws them anyway carries over worse to other kinds of speech.
+set noisy [egret::HasStep $sys denoise]
+set leafN [expr {int(($noisy ? 450 : 1450) * $hours ** 0.5) + 1}]
+set gaussianN [expr {int(($noisy ? 3500 : 7500) * $hours ** 0.75) + 1}]
+set dimN [expr {$noisy ? 32 : 40}]
 set smoothing {-smoothing 30}
 
 egret::stage "triphones" 0.2 0.3 {
@@ -29,16 +32,16 @@ set generation {
 }
 
 egret::stage "LDA and semi-tied covariances" 0.3 0.5 {
-    $sys.features setDesc [string cat [egret::mfccDescription -rate [egret::modelRate $corpus] -noisy [egret::isNoisy $corpus]] {
+    $sys.features setDesc [string cat [egret::mfccDescription -rate [egret::modelRate $corpus] -noisy $noisy] {
 $fes adjacent STACKED CMS -delta 4
 $fes matmul   FEAT    STACKED LDA
 }]
-    egret::estimateLDA $sys $labels -feature STACKED -dimN 40
+    egret::estimateLDA $sys $labels -feature STACKED -dimN $dimN
     eval $generation
 }
 
 egret::stage "a new tree from better labels" 0.5 0.7 {
     egret::estimateVariants $sys $labels
-    egret::estimateLDA $sys $labels -feature STACKED -dimN 40
+    egret::estimateLDA $sys $labels -feature STACKED -dimN $dimN
     eval $generation
 }
