@@ -11,7 +11,7 @@ noinst_LTLIBRARIES =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = README.md docs scripts
+EXTRA_DIST = README.md docs models scripts
 
 include core/local.mk
 include tcl/local.mk
@@ -20,6 +20,16 @@ include t/local.mk
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = egret.pc
+
+# The shipped models lie beside tcl/lib, as they do in the source tree. Those of an earlier installation go first,
+# because a file that is left over would be loaded as a part of the new one.
+install-data-hook: uninstall-hook
+	cd $(srcdir) && find models -type f | while read -r file; do \
+	    $(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/$${file%/*}" && \
+	    $(INSTALL_DATA) "$$file" "$(DESTDIR)$(pkgdatadir)/$$file" || exit; done
+
+uninstall-hook:
+	for model in $(notdir $(wildcard $(srcdir)/models/*)); do rm -rf "$(DESTDIR)$(pkgdatadir)/models/$$model"; done
 
 .PHONY: reference check-reference
 reference: all

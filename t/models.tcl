@@ -102,6 +102,21 @@ is "and is whole" [contents thesis] {{chapter.tex words}}
 fails "an empty system is not saved" {[System empty] save model} STATE {there are no distributions yet*}
 fails "a missing model" {loaded load absent} IO {there is no model at absent*}
 fails "a folder that is not a model" {System other -load thesis} FORMAT {thesis is not a model*}
+
+set library $::egret::library
+set ::egret::library [file normalize installed/tcl/lib]
+file mkdir installed/models
+file copy copy installed/models/tiny
+is "a shipped model loads by its name" [[System shipped -load tiny] configure -lmWeight] 7.5
+[FeatureSet features] load tiny
+is "and so do its features" [features steps] [shipped.features steps]
+fails "but not by a path" {shipped load ./tiny} IO {there is no model at ./tiny*}
+shipped configure -lmWeight 3
+shipped save tiny
+ok "saving to its name leaves it alone" [expr {[contents installed/models/tiny] eq [contents copy]}]
+is "and the folder here then wins" [[System mine -load tiny] configure -lmWeight] 3.0
+set ::egret::library $library
+
 set bytes [readFile copy/codebooks.bin binary]
 writeFile copy/codebooks.bin [string range $bytes 0 end-9] binary
 fails "a truncated file" {loaded load copy} FORMAT {copy/codebooks.bin is cut short*}

@@ -17,10 +17,10 @@ libegrettcl_la_SOURCES = tcl/runtime/arguments.c tcl/runtime/call.c tcl/runtime/
     tcl/bind/ngram_make.c tcl/bind/ngram_make.h tcl/bind/numbers.c tcl/bind/numbers.h tcl/bind/package.c \
     tcl/bind/path.c tcl/bind/phones.c tcl/bind/picture.c tcl/bind/pieces.c tcl/bind/polyphone_stats.c \
     tcl/bind/pronouncer.c tcl/bind/question_set.c tcl/bind/records.c tcl/bind/records.h tcl/bind/sample_set.c \
-    tcl/bind/score.c tcl/bind/search.c tcl/bind/semi_tied.c tcl/bind/senone_set.c tcl/bind/signal_adapt.c \
-    tcl/bind/snr.c tcl/bind/state_scores.c tcl/bind/statistics.c tcl/bind/statistics.h tcl/bind/survey.c \
-    tcl/bind/sweep.c tcl/bind/system.c tcl/bind/terminal.c tcl/bind/textgrid_read.c tcl/bind/topo_set.c \
-    tcl/bind/tree.c tcl/bind/types.h tcl/bind/utterance.c tcl/bind/vtln.c
+    tcl/bind/score.c tcl/bind/search.c tcl/bind/semi_tied.c tcl/bind/senone_set.c tcl/bind/shipped.c \
+    tcl/bind/shipped.h tcl/bind/signal_adapt.c tcl/bind/snr.c tcl/bind/state_scores.c tcl/bind/statistics.c \
+    tcl/bind/statistics.h tcl/bind/survey.c tcl/bind/sweep.c tcl/bind/system.c tcl/bind/terminal.c \
+    tcl/bind/textgrid_read.c tcl/bind/topo_set.c tcl/bind/tree.c tcl/bind/types.h tcl/bind/utterance.c tcl/bind/vtln.c
 
 # The index in the build folder points at the sources, so that edits to Tcl files need no make.
 write_index = sed -e 's|@VERSION[@]|$(VERSION)|' -e 's|@BINARY[@]|$(1)|' -e 's|@LIBRARY[@]|$(2)|' \

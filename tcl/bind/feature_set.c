@@ -2,6 +2,7 @@
 #include "tcl/bind/feature_description.h"
 #include "tcl/bind/feature_steps.h"
 #include "tcl/bind/numbers.h"
+#include "tcl/bind/shipped.h"
 
 #include "core/base/file.h"
 #include "core/feat/speaker_table.h"
@@ -39,7 +40,8 @@ static bool set_write(eg_call *c) {
 }
 
 static bool set_load(eg_call *c) {
-    eg_auto eg_feature_set *loaded = eg_feature_set_load(c, c->arg[0].text, trust_of(c));
+    g_autofree char *folder = eg_model_folder(c, c->arg[0].text);
+    eg_auto eg_feature_set *loaded = eg_feature_set_load(c, folder, trust_of(c));
     if (loaded) eg_feature_set_assign(c->self, loaded);
     return loaded != nullptr;
 }

@@ -1,18 +1,21 @@
 #include "core/am/system.h"
 #include "tcl/bind/feature_description.h"
 #include "tcl/bind/records.h"
+#include "tcl/bind/shipped.h"
 
 typedef struct {
     const char *folder;
     bool trust;
 } load_opts;
 
-static const eg_opt create_spec[] = {{"-load", EG_FILE, offsetof(load_opts, folder), .doc = "a model's folder"},
-                                     {"-trust", EG_BOOL, offsetof(load_opts, trust),
-                                      .doc = "allow steps written in Tcl in the model's feature description"},
-                                     {}};
+static const eg_opt create_spec[] = {
+    {"-load", EG_FILE, offsetof(load_opts, folder), .doc = "a model's folder, or the name of a shipped model"},
+    {"-trust", EG_BOOL, offsetof(load_opts, trust),
+     .doc = "allow steps written in Tcl in the model's feature description"},
+    {}};
 
-static eg_system *load_folder(eg_call *c, const char *folder) {
+static eg_system *load_folder(eg_call *c, const char *name) {
+    g_autofree char *folder = eg_model_folder(c, name);
     if (!eg_system_check_folder(folder, c->err)) return nullptr;
     eg_auto eg_feature_set *features = eg_feature_set_load(c, folder, ((const load_opts *)c->opts)->trust);
     return features ? eg_system_load(folder, features, c->run, c->err) : nullptr;
@@ -54,7 +57,7 @@ static const eg_method methods[] = {
     {"load",
      load,
      "Replace all its parts by those of a model.",
-     {{"folder", EG_FILE, nullptr, "from save"}},
+     {{"folder", EG_FILE, nullptr, "from save, or the name of a shipped model"}},
      {create_spec + 1, nullptr, sizeof(load_opts)}},
     {"save",
      save,

@@ -82,6 +82,7 @@
     X(dtw) \
     X(duration) \
     X(import) \
+    X(shipped) \
     /* end of command tables */
 /* clang-format on */
 

@@ -23,7 +23,7 @@ egret::subcommand pronounce {Guess pronunciations for the words that a dictionar
         set sys [local System]
         set guessed [SpellOut $sys $text]
     } else {
-        set isModel [file isdirectory $dict]
+        set isModel [expr {![file isfile $dict] && [file isdirectory [modelFolder $dict]]}]
         set sys [local System {*}[if {$isModel} {list -load $dict -trust $trust}]]
         if {!$isModel} {readDictionary $sys $dict -encoding $encoding}
         set missing [dict keys [$sys.dictionary missing $text]]
