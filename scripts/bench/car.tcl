@@ -34,20 +34,23 @@ foreach id [recordings ids] {
     if {![llength [recordings:$id configure -words]]} {bench::target "$id, which is noise, gives no words" {![llength [dict get $found $id]]}}
 }
 
-# The delay is the audio that had been read when an utterance was recognised, less the end of its last word.
+# The delay is the audio that had been read when an utterance was recognised, less the end of the last word that was
+# said in it. That comes from aligning the true transcript.
+foreach line [split [string trim [dict get [bench::egret align $model [bench::data car/digits-long]] out]] \n] {
+    lassign $line id - start duration
+    dict lappend wordEnds $id [expr {$start + $duration}]
+}
 Decoder dec [System sys -load $model] -lm [Grammar digits [bench::data car/digits.gram]]
-foreach id [recordings ids] {
+dict for {id ends} $wordEnds {
     Listener ear dec [recordings:$id configure -audio]
     while {[set heard [ear next]] ne {}} {
-        foreach word [lreverse [if {[llength [dict get $heard words]]} {dec words}]] {
-            if {[dict get $word kind] ne "word"} continue
-            lappend delays [expr {[dict get $heard heard] - [dict get $heard start] - [dict get $word end]}]
-            break
-        }
+        set last [lindex $ends [lsearch -real -bisect $ends [dict get $heard end]]]
+        if {$last > [dict get $heard start]} {lappend delays [expr {[dict get $heard heard] - $last}]}
     }
 }
 set delays [lsort -real $delays]
 puts [format "listen: %d utterances, printed %.2f s after their last word (median), %.2f s (95%%), %.2f s (most)" [llength $delays] \
     {*}[lmap share {0.5 0.95 1} {lindex $delays [expr {round($share * ([llength $delays] - 1))}]}]]
-bench::target "listen prints within 0.7 s" {[lindex $delays end] <= 0.7}
+set promptN [expr {[lsearch -real -bisect $delays 0.7] + 1}]
+bench::target "listen prints within 0.7 s ($promptN utterances do)" {[lindex $delays end] <= 0.7}
 bench::finish

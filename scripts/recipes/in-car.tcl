@@ -24,7 +24,7 @@ $fes merge      FEAT   STATIC D1 D2
 }
 
 egret::stage "Baum-Welch" 0.15 1 {
-    $sys configure -lmWeight 8 -wordPenalty 0
+    $sys configure -lmWeight 8 -wordPenalty 30
     set report [egret::trainModels $sys $labels -algorithm baumWelch -iterationN 16 \
         -gaussianN [expr {16 * [$sys.distribs itemN]}] -split {-power 0 -refN 16} -update {-smoothing 20}]
     $labels align $sys

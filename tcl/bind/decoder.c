@@ -243,6 +243,7 @@ static bool problems(eg_call *c) {
 
 typedef struct {
     size_t words, unpronounced, nodes;
+    bool is_grammar;
 } tree_report;
 
 static const eg_opt tree_fields[] = {
@@ -250,13 +251,14 @@ static const eg_opt tree_fields[] = {
     {"unpronouncedN", EG_SIZE, offsetof(tree_report, unpronounced),
      .doc = "words of the language model that the dictionary lacks"},
     {"nodeN", EG_SIZE, offsetof(tree_report, nodes), .doc = "nodes of the prefix tree"},
+    {"grammar", EG_BOOL, offsetof(tree_report, is_grammar), .doc = "whether the language is a grammar"},
     {}};
 
 static bool prepare(eg_call *c) {
     eg_decoder *decoder = ((eg_recogniser *)c->self)->decoder;
     return eg_decoder_prepare(decoder, c->run, c->err) &&
            eg_return_report(c, &(tree_report){decoder->lexicon->word_count, decoder->lexicon->unpronounced,
-                                              decoder->lexicon->node_count});
+                                              decoder->lexicon->node_count, decoder->lexicon->language->is_strict});
 }
 
 static const char *const like_default = "<unk>";

@@ -57,9 +57,11 @@ proc ::egret::WithScaled {decoder factors script} {
     }
 }
 
-# A lower LM weight lets the beams shrink with few search errors. The lattices give confidences.
+# A lower LM weight lets the beams shrink with few search errors, and a grammar's costs vary less than an n-gram's. The
+# lattices give confidences.
 proc ::egret::DecodeRoughly {decoder corpus} {
-    WithScaled $decoder {-lmWeight 0.7 -wordPenalty 0.7 -beam 0.6 -wordBeam 0.65 -maxActive 0.25} {
+    set beams [expr {[dict get [$decoder prepare] grammar] ? {-beam 0.35 -wordBeam 0.4} : {-beam 0.6 -wordBeam 0.65}}]
+    WithScaled $decoder [list -lmWeight 0.7 -wordPenalty 0.7 -maxActive 0.25 {*}$beams] {
         $decoder configure -latticeBeam 40
         $decoder decode $corpus
     }

@@ -1,11 +1,12 @@
 # From monophones and their labels to triphones on LDA features with a global semi-tied transform.
 
-# Model size follows the amount of speech: five hours get about 3,300 leaves and 26,000 Gaussians.
+# Model size follows the amount of speech: five hours get about 3,300 leaves and 26,000 Gaussians. A recipe that
+# has set leafN or gaussianN keeps its own.
 set hours [expr {[dict get [$labels summary] frameN] / 360000.0}]
 # Noise hides the finer distinctions, and a model that draws them anyway carries over worse to other kinds of speech.
 set noisy [egret::HasStep $sys denoise]
-set leafN [expr {int(($noisy ? 450 : 1450) * $hours ** 0.5) + 1}]
-set gaussianN [expr {int(($noisy ? 3500 : 7500) * $hours ** 0.75) + 1}]
+if {![info exists leafN]} {set leafN [expr {int(($noisy ? 450 : 1450) * $hours ** 0.5) + 1}]}
+if {![info exists gaussianN]} {set gaussianN [expr {int(($noisy ? 3500 : 7500) * $hours ** 0.75) + 1}]}
 set dimN [expr {$noisy ? 32 : 40}]
 set smoothing {-smoothing 30}
 
