@@ -1,7 +1,7 @@
 #include "core/adapt/outer_sums.h"
 #include "core/adapt/semi_tied.h"
 
-static_assert((int)EG_BATCH <= (int)EG_GROUP_VECTORS);
+static_assert((size_t)EG_BATCH <= (size_t)EG_GROUP_VECTORS);
 
 static const eg_tally_kind kind = {"semi-tied statistics",
                                    {"in another feature space", "with other Gaussians", "for other classes"}};

@@ -12,4 +12,4 @@ eg_scorer *eg_frame_scorer_new(const eg_mixtures *mixtures, const eg_hmm_table *
                                GError **err);
 
 /* Begins an utterance, with one matrix for each of mixtures->features. They are borrowed until the next. */
-bool eg_frame_scorer_start(eg_scorer *scorer, const eg_matrix *const *features, GError **err);
+bool eg_frame_scorer_start(eg_scorer *base, const eg_matrix *const *features, GError **err);

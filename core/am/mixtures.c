@@ -122,7 +122,7 @@ static eg_mixtures *pack(const eg_distrib_set *set, GError **err) {
                               .books = g_new0(eg_packed_book, books),
                               .distribs = g_new(eg_packed_distrib, distribs),
                               .numbers = numbers,
-                              .distribs_by_book = g_new(int32_t, distribs)};
+                              .distribs_by_book = g_new0(int32_t, distribs)};
     for (size_t i = 0; i < features; i++)
         mixtures->features[i] = g_strdup(eg_symbols_name(codebooks->feature_names, (int32_t)i));
     pack_distribs(mixtures, set, pack_books(mixtures, codebooks, numbers));

@@ -14,7 +14,7 @@ eg_scorer *eg_block_scorer_new(const eg_mixtures *mixtures, const eg_hmm_table *
                                GError **err);
 
 /* Begins an utterance, with one matrix for each of mixtures->features. They are borrowed until the next. */
-bool eg_block_scorer_start(eg_scorer *scorer, const eg_matrix *const *features, GError **err);
+bool eg_block_scorer_start(eg_scorer *base, const eg_matrix *const *features, GError **err);
 
 /* A frame in each row, and a distribution in each column. The table must have all its senones by now. */
 eg_scorer *eg_costs_scorer_new(const eg_matrix *costs, const eg_hmm_table *senones, GError **err);

@@ -29,8 +29,10 @@ static char *take_plain(char *at, GError **err) {
     if (*stop == ' ') return *stop = '\0', stop + 1;
     char *out = at;
     const bool quoted = *at == '"';
-    for (at += quoted; *at && (quoted ? *at != '"' : eg_skip_spaces(at) == at); *out++ = *at++)
-        if (*at == '\\' && at[1] && *++at == 'n') *at = '\n';
+    for (at += quoted; *at && (quoted ? *at != '"' : eg_skip_spaces(at) == at); *out++ = *at++) {
+        if (*at != '\\' || !at[1]) continue;
+        if (*++at == 'n') *at = '\n';
+    }
     if (quoted && !*at)
         return eg_fail_null(err, EG_EFORMAT, "an opening quote is never closed; put the name in braces");
     char *after = quoted ? at + 1 : eg_skip_spaces(at);

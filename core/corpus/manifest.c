@@ -8,6 +8,7 @@ enum { MOST_TITLE_ROWS = 20 };
 
 /* What columns are called, the likeliest first, in small letters and with nothing but letters and digits. */
 static const char *const headings[ROLE_COUNT] = {
+    /* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): one text on two lines */
     "audio audiofile audiofilepath audiopath audiofilename wav wavfile wavfilename wavpath path filepath filename file "
     "soundfile sound recording clip",
     "text transcript transcription sentence words wrd normalizedtext orthography prompt utterance",

@@ -78,7 +78,7 @@ static bool take_text(const parser *p, const char *what, const char **value, GEr
 
 static eg_tier *take_tier_head(const parser *p, GError **err) {
     eg_tier tier = {};
-    const char *class = nullptr;
+    const char *class = "";
     if (!take_text(p, "a tier's class in quotes", &class, err)) return nullptr;
     tier.of_points = strcmp(class, "TextTier") == 0;
     if (!tier.of_points && strcmp(class, "IntervalTier") != 0)

@@ -45,8 +45,7 @@ static bool unpack_nodes(eg_trie *trie, const packed_node *nodes) {
     for (uint32_t context = 0; context < eg_trie_contexts(trie); context++) {
         if (nodes[context].backoff != CHILDLESS) {
             trie->backoffs[context] = (float)(nodes[context].backoff - ZERO_BACKOFF) / STEPS_PER_UNIT;
-            while (next < count && !(nodes[next++].word & LAST_SIBLING)) {
-            }
+            for (bool is_last = false; !is_last && next < count; next++) is_last = nodes[next].word & LAST_SIBLING;
         }
         trie->children[context + 1] = next;
     }

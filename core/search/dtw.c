@@ -39,7 +39,7 @@ static void measure(const float *frame, const eg_matrix *b, int kind, size_t fir
     for (size_t j = first; j < end; j++) sums[j] = 0;
     for (size_t k = 0; k < b->rows; k++) {
         const float x = frame[k], *y = eg_row(b, k);
-        if (kind == MANHATTAN) {
+        if (kind == MANHATTAN) { /* NOLINT(bugprone-branch-clone): it does not look inside OpenMP's loops */
 #pragma omp simd
             for (size_t j = first; j < end; j++) sums[j] += fabsf(x - y[j]);
         } else {

@@ -12,4 +12,4 @@ enum { EG_LOOKAHEAD_FRAMES = 16 };
 eg_scorer *eg_phone_lookahead_new(const eg_phone_models *models, double weight, GError **err);
 
 /* As eg_block_scorer_start. */
-bool eg_phone_lookahead_start(eg_scorer *lookahead, const eg_matrix *const *features, GError **err);
+bool eg_phone_lookahead_start(eg_scorer *base, const eg_matrix *const *features, GError **err);

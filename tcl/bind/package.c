@@ -6,7 +6,7 @@
 #define TYPE_ADDRESS(name) &eg_##name##_type,
 #define TABLE_ADDRESS(name) eg_##name##_commands,
 
-int Egret_Init(Tcl_Interp *interp);
+int Egret_Init(Tcl_Interp *interp); /* NOLINT(misc-use-internal-linkage): Tcl finds it by name */
 
 int Egret_Init(Tcl_Interp *interp) {
     static const eg_type *const types[] = {EG_TYPES(TYPE_ADDRESS) nullptr};

@@ -29,7 +29,7 @@ typedef struct {
         *crowded, *unknown_words, *unknown_phones, *warnings;
 } report;
 
-#define PART(name, field, text) {name, EG_VALUE, offsetof(report, field), .doc = text}
+#define PART(name, field, text) {name, EG_VALUE, offsetof(report, field), .doc = (text)}
 static const eg_opt report_fields[] = {
     {"utteranceN", EG_SIZE, offsetof(report, utterances), .doc = "usable or not"},
     {"speakerN", EG_SIZE, offsetof(report, speakers), .doc = "distinct speakers"},

@@ -82,8 +82,11 @@ Tcl_Obj *eg_configuration(Tcl_Interp *interp, const eg_target *target);
 /* describe.c */
 extern const char *const eg_kind_names[]; /* by eg_kind, ending in null */
 
+/* The runtime's own commands, which the package lists with those of the bindings. */
+extern const eg_method eg_runtime_commands[], eg_describe_commands[], eg_library_commands[], eg_progress_commands[];
+
 /* progress.c */
-bool eg_runtime_poll(void *runtime, double fraction);
+bool eg_runtime_poll(void *context, double fraction); /* the context is an eg_runtime */
 void eg_progress_end(eg_progress *bar);
 
 static inline void eg_tcl_release(Tcl_Obj *value) { Tcl_DecrRefCount(value); }
