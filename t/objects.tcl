@@ -146,4 +146,5 @@ interp alias child quit {} interp delete child
 child eval {FMatrix method quit {apply {self quit}}}
 catch {child eval {apply {{} {egret::local FVector; m quit}}}}
 is "and may be deleted within a call" [list [interp exists child] [m get 1 1]] {0 4.0}
+is "an object may have the name of a library procedure" [egret::modelRate [Corpus table -utterances {{id a audio absent.wav}}]] 16000
 done

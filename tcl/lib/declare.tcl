@@ -146,6 +146,12 @@ proc ::egret::SetInCaller {values} {
     dict for {name value} $values {uplevel 2 [list ::set $name $value]}
 }
 
+# An object's path, made absolute if a procedure of a namespace has the object's name, as egret::table has.
+proc ::egret::Unshadowed {path space} {
+    if {![regexp {^[^.:]+} $path root] || [namespace inscope $space {namespace which} $root] in [list "" ::$root]} {return $path}
+    return ::$path
+}
+
 # The first step of a declared body: sets its variables, or makes it return the help on `topic`.
 proc ::egret::Enter {topic head declaration words} {
     if {[lindex $words end] in {-help --help} && ![string match -* [lindex $words end-1]]} {
@@ -155,6 +161,11 @@ proc ::egret::Enter {topic head declaration words} {
         set values [Parse $declaration $words]
     } trap {EGRET USAGE} message {
         fail USAGE "$message; usage: [join [concat $head [Synopsis $declaration]]]"
+    }
+    dict for {name row} [dict merge [dict get $declaration args] [dict get $declaration options]] {
+        if {[dict get $row kind] ne "object" || [dict exists $row arity] && [dict get $row arity] eq "repeated"} continue
+        set name [string trimleft $name -]
+        dict set values $name [Unshadowed [dict get $values $name] [uplevel 1 {namespace current}]]
     }
     SetInCaller $values
 }
@@ -186,7 +197,8 @@ proc ::egret::method {type name doc argSpecs optionSpecs body} {
     set declaration [Declare $doc $argSpecs $optionSpecs]
     ::$type method $name [list ::egret::Method_${type}_$name]
     dict set methods $type $name $declaration
-    proc Method_${type}_$name {self args} "[list ::egret::EnterMethod $type $name] \$self \$args; $body"
+    proc Method_${type}_$name {self args} "[list ::egret::EnterMethod $type $name] \$self \$args;\
+        set self \[::egret::Unshadowed \$self ::egret\]; $body"
 }
 
 proc ::egret::subcommand {name doc argSpecs optionSpecs body} {
