@@ -2,7 +2,6 @@
 
 namespace eval ::egret {
     variable lastHelp ""
-    variable helpWidth 100
 }
 
 # The declarations of all commands, in C or in Tcl, by name.
@@ -35,9 +34,8 @@ proc ::egret::Summary {doc} {
 }
 
 # Breaks text into lines, for a place `indent` columns from the left.
-proc ::egret::Wrap {text {indent 0}} {
-    variable helpWidth
-    set lines [regexp -all -inline "\\S.{0,[expr {$helpWidth - $indent - 1}]}(?=\\s|$)|\\S+" $text]
+proc ::egret::Wrap {text {indent 0} {width 100}} {
+    set lines [regexp -all -inline "\\S.{0,[expr {$width - $indent - 1}]}(?=\\s|$)|\\S+" $text]
     join $lines \n[string repeat " " $indent]
 }
 

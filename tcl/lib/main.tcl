@@ -7,6 +7,8 @@ namespace eval ::egret {
         {-version boolean          "print the version"}
         {-help    boolean          "print this text; after a subcommand, explain that"}
     }] options]
+    # A subcommand that goes on at the prompt sets this to what must run there first.
+    variable promptScript ""
 }
 
 # Runs a script, and turns a failure to understand the command line into a usage error.
@@ -85,6 +87,7 @@ proc ::egret::RunInput {} {
 }
 
 proc ::egret::RunWords {given words isTerminal} {
+    variable promptScript
     set rest [lassign $words first]
     if {[dict exists $given -version]} {
         puts "egret [package present egret]"
@@ -95,6 +98,8 @@ proc ::egret::RunWords {given words isTerminal} {
         if {$result ne ""} {puts $result}
     } elseif {$first in [SubcommandNames]} {
         RunSubcommand $first [expr {[dict exists $given -help] ? "-help" : $rest}]
+        if {$promptScript ne "" && $isTerminal} {return prompt}
+        if {$promptScript ne ""} {RunScript $promptScript; RunInput}
     } elseif {[dict exists $given -help] || $words eq "help"} {
         puts [ProgramHelp]
     } elseif {$first eq "help"} {

@@ -2,8 +2,10 @@
 
 namespace eval ::egret::picture {
     namespace path ::egret
+    # Every picture goes to the renderer, with its options. A lab puts its own there, to keep copies.
+    variable drawingLevel 0 isLoaded 0 renderer ::egret::picture::Render
     # The options of everything that draws.
-    variable drawingLevel 0 isLoaded 0 outputOptions [dict get [Declare "" {} {
+    variable outputOptions [dict get [Declare "" {} {
         {-file   file              "write this .png, .svg, .pdf or .txt file instead of drawing in the terminal"}
         {-title  text              "the heading"}
         {-width  {integer 30 400}  "in columns, or in tens of pixels; without it, what suits the terminal or file"}

@@ -33,11 +33,14 @@ proc ::egret::ShowBackgroundError {message options} {
 }
 
 proc ::egret::StartPrompt {} {
+    variable promptScript
     interp bgerror {} ::egret::ShowBackgroundError
     set ::tcl_interactive 1
     puts "Egret [package present egret]. \"help\" explains; Tab completes; Ctrl-D leaves."
-    if {![info exists ::env(HOME)] || ![file exists [set rc $::env(HOME)/.egretrc]]} return
-    if {[catch {RunScript [list source -encoding utf-8 $rc]} message]} {puts stderr "error: $message"}
+    if {[info exists ::env(HOME)] && [file exists [set rc $::env(HOME)/.egretrc]]} {
+        if {[catch {RunScript [list source -encoding utf-8 $rc]} message]} {puts stderr "error: $message"}
+    }
+    RunTyped $promptScript
 }
 
 proc ::egret::Shortened {result} {

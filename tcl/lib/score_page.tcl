@@ -20,6 +20,13 @@ proc ::egret::Html {text} {
     string map {& &amp; < &lt; > &gt; \" &quot; ' &#39;} [regsub -all {[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069]} $text \ufffd]
 }
 
+proc ::egret::PageHead {title {moreStyle ""}} {
+    variable pageStyle
+    string cat "<!DOCTYPE html>\n<html lang=en><meta charset=utf-8><meta name=viewport content=\"width=device-width\">\n" \
+        "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n" \
+        "<title>[Html $title]</title><style>$pageStyle$moreStyle</style>\n"
+}
+
 # The cells are HTML already.
 proc ::egret::HtmlTable {headings rows} {
     set html "<div class=wide><table><tr><th>[join $headings <th>]\n"
@@ -81,11 +88,7 @@ egret::command scorePage {A result of egret::score as a self-contained HTML page
     {-comparison value           "what egret::compare returned"}
     {-confusions {integer 1 1e9} "how many of each kind to list" 20}
 } {
-    variable pageStyle
-    append html "<!DOCTYPE html>\n<html lang=en><meta charset=utf-8><meta name=viewport content=\"width=device-width\">\n" \
-        "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n" \
-        "<title>[Html $title]</title><style>$pageStyle</style>\n" \
-        [format "<h1>WER %.2f&nbsp;%%</h1>\n" [dict get $score wer]] "<p class=faint>[Html $title]\n"
+    append html [PageHead $title] [format "<h1>WER %.2f&nbsp;%%</h1>\n" [dict get $score wer]] "<p class=faint>[Html $title]\n"
     if {[llength [dict get $score interval]]} {append html [format "<p>95%% interval: %.2f to %.2f\n" {*}[dict get $score interval]]}
     if {$comparison ne ""} {append html <p> [Html [comparisonLine $comparison]] \n}
     foreach {key what} {missing "With no hypothesis, and counted as deletions" extra "Not in the reference, and not scored"} {

@@ -5,7 +5,7 @@ proc ::egret::Draw {describer} {
     set picture::drawingLevel [info level]
     set arguments [lmap name [info args picture::$describer] {uplevel 1 [list set $name]}]
     set request [uplevel 1 {dict create file $file title $title width $width height $height as $as}]
-    picture::Render [picture::$describer {*}$arguments] $request
+    $picture::renderer [picture::$describer {*}$arguments] $request
 }
 
 proc ::egret::PictureCommand {name describer doc argSpecs optionSpecs} {
