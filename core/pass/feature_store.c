@@ -24,8 +24,9 @@ eg_recording eg_recording_of(const eg_utterance *utterance) {
         utterance->audio, {utterance->start, true}, {MAX(utterance->end, -1), true}, utterance->channel};
 }
 
+/* A matrix is likely to be estimated anew, unless it is a filter bank; and spectra are too large to keep. */
 static bool is_early_step(const eg_step *step) {
-    return step && !(step->reads & ~EG_READS_WARP) && !step->type->takes_matrix &&
+    return step && !(step->reads & ~EG_READS_WARP) && (!step->type->takes_matrix || step->in->kind == EG_SPECTRUM) &&
            (step->source_count == 0 || step->in->kind == EG_SAMPLES || step->behind + step->ahead == 0);
 }
 

@@ -1,7 +1,7 @@
 /* The early features of a whole corpus, computed once and kept with it: in memory up to a budget, and the rest in a
  * mapped temporary file. A node is early if neither it nor any source reads more of the speaker's state than
- * the warp, uses a matrix or widens its view to other frames. Those that later nodes use, or that nothing uses, are
- * kept. A store for other warps, or for a subset, shares the utterances that are the same. */
+ * the warp, uses a matrix on anything but a spectrum, or widens its view to other frames. Those that later nodes use,
+ * or that nothing uses, are kept. A store for other warps, or for a subset, shares the utterances that are the same. */
 #pragma once
 
 #include "core/corpus/corpus.h"
