@@ -101,22 +101,61 @@ static bool add_piece(const eg_pieces *pieces, eg_corpus *corpus, const eg_utter
     return eg_corpus_add(corpus, &piece, speaker, err);
 }
 
+/* Adds a chunk's frames, which start at `first`, to the moments of the pieces that they lie in. */
+static void share_frames(const eg_matrix *frames, size_t first, const eg_cut *cuts, const GPtrArray *moments) {
+    for (size_t i = 0; i < moments->len; i++) {
+        const size_t from = MAX(cuts[i].frame, first), to = MIN(cuts[i + 1].frame, first + frames->rows);
+        if (from < to)
+            eg_moments_accumulate(moments->pdata[i],
+                                  &(eg_matrix){to - from, frames->cols, eg_row(frames, from - first)},
+                                  &(eg_step_params){});
+    }
+}
+
+/* The eg_moments of each piece, from one chunk at a time: a whole recording's features could fill the memory. */
+static GPtrArray *measure_pieces(const eg_pieces *pieces, const eg_source *chunks, size_t utterance, size_t first_chunk,
+                                 const GArray *cuts, const eg_run *run, GError **err) {
+    g_autoptr(GPtrArray) moments = g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref);
+    while (moments->len + 1 < cuts->len) g_ptr_array_add(moments, eg_moments_new(chunks->mixtures->spaces[0].dim));
+    for (size_t i = 0; i < chunk_count(pieces, utterance); i++) {
+        if (eg_corpus_features_problem(chunks->features, first_chunk + i)) continue;
+        g_autoptr(GPtrArray) features = eg_source_features(chunks, first_chunk + i, nullptr, run, err);
+        if (!features) return nullptr;
+        share_frames(eg_matrices(features)[chunks->mixtures->spaces[0].feature], chunk_start(pieces, utterance, i),
+                     (const eg_cut *)cuts->data, moments);
+    }
+    return g_steal_pointer(&moments);
+}
+
 static bool add_pieces(const eg_pieces *pieces, eg_corpus *corpus, size_t utterance, const GArray *cuts,
-                       const eg_run *run, GError **err) {
+                       const GPtrArray *moments, GError **err) {
     const eg_utterance *whole = &pieces->whole->utterances[utterance];
-    const char *feature = eg_symbols_name(eg_system_codebooks(pieces->system)->feature_names, 0);
-    eg_auto eg_matrix *frames = nullptr;
-    if (!eg_corpus_features_run(pieces->features, utterance, (const char *[]){feature, nullptr}, &frames, run, err))
-        return false;
-    const size_t count = cuts->len - 1;
+    const size_t count = moments->len;
     g_autofree size_t *voices = g_new(size_t, count);
-    const size_t voice_count = eg_group_voices(frames, (const eg_cut *)cuts->data, count, pieces->shift, voices);
+    const size_t voice_count = eg_group_voices((eg_moments *const *)moments->pdata, count, pieces->shift, voices);
     for (size_t i = 0; i < count; i++) {
         g_autofree char *id = fresh_name(pieces->whole->ids, whole->id, "-", i);
         g_autofree char *voice = fresh_name(pieces->whole->speakers, whole->id, "-voice", voices[i]);
         if (!add_piece(pieces, corpus, whole, &g_array_index(cuts, eg_cut, i), id,
                        voice_count > 1 ? voice : eg_speaker_of(pieces->whole, whole), err))
             return false;
+    }
+    return true;
+}
+
+static bool add_all(const eg_pieces *pieces, eg_corpus *corpus, const GPtrArray *cuts, const eg_run *run,
+                    GError **err) {
+    const eg_corpus *whole = pieces->whole;
+    eg_auto eg_source *chunks = eg_source_open(pieces->system, pieces->chunks, run, err);
+    if (!chunks) return false;
+    for (size_t i = 0, chunk = 0; i < whole->count; i++) {
+        if (!cuts->pdata[i]) {
+            if (!eg_corpus_add_from(corpus, whole, &whole->utterances[i], err)) return false;
+            continue;
+        }
+        g_autoptr(GPtrArray) moments = measure_pieces(pieces, chunks, i, chunk, cuts->pdata[i], run, err);
+        if (!moments || !add_pieces(pieces, corpus, i, cuts->pdata[i], moments, err)) return false;
+        chunk += chunk_count(pieces, i);
     }
     return true;
 }
@@ -136,11 +175,7 @@ bool eg_pieces_cut(eg_pieces *pieces, const eg_transcripts *heard, const eg_run 
         count += found->len;
     }
     eg_auto eg_corpus *corpus = eg_corpus_new(count, err);
-    if (!corpus) return false;
-    for (size_t i = 0; i < whole->count; i++)
-        if (!(cuts->pdata[i] ? add_pieces(pieces, corpus, i, cuts->pdata[i], run, err)
-                             : eg_corpus_add_from(corpus, whole, &whole->utterances[i], err)))
-            return false;
+    if (!corpus || !add_all(pieces, corpus, cuts, run, err)) return false;
     eg_assign(&pieces->corpus, corpus);
     if (pieces->cuts) g_ptr_array_unref(pieces->cuts);
     pieces->cuts = g_steal_pointer(&cuts);

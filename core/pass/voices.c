@@ -1,6 +1,6 @@
 #include "core/pass/voices.h"
 
-#include "core/feat/speaker.h"
+#include <math.h>
 
 static constexpr double ENOUGH_SECONDS = 40.0;
 /* Pieces farther apart than this are not compared, which keeps the work in proportion to the length. */
@@ -8,19 +8,20 @@ enum { REACH = 64 };
 
 /* Between the means, in units of the variances. */
 static double distance(const eg_moments *a, const eg_moments *b) {
+    const double frames_a = MAX(a->frames, 1), frames_b = MAX(b->frames, 1);
     double sum = 0;
     for (size_t i = 0; i < a->cols; i++) {
-        const double mean_a = a->sums[i] / a->frames, mean_b = b->sums[i] / b->frames;
-        const double variance_a = MAX(a->squares[i] / a->frames - mean_a * mean_a, 1e-6),
-                     variance_b = MAX(b->squares[i] / b->frames - mean_b * mean_b, 1e-6);
+        const double mean_a = a->sums[i] / frames_a, mean_b = b->sums[i] / frames_b;
+        const double variance_a = MAX(a->squares[i] / frames_a - mean_a * mean_a, 1e-6),
+                     variance_b = MAX(b->squares[i] / frames_b - mean_b * mean_b, 1e-6);
         sum += (mean_a - mean_b) * (mean_a - mean_b) / (variance_a + variance_b);
     }
     return sum;
 }
 
 typedef struct {
-    eg_moments **groups; /* by the number of a group's first piece; null for the others */
-    size_t *voices;      /* by piece: that number */
+    eg_moments *const *groups; /* by the number of a group's first piece */
+    const size_t *voices;      /* by piece: that number */
     size_t count;
     double enough; /* frames */
 } grouping;
@@ -29,7 +30,7 @@ typedef struct {
 static size_t find_smallest(const grouping *g) {
     size_t smallest = 0;
     for (size_t i = 1; i < g->count; i++)
-        if (g->groups[i] && g->groups[i]->frames < g->groups[smallest]->frames) smallest = i;
+        if (g->voices[i] == i && g->groups[i]->frames < g->groups[smallest]->frames) smallest = i;
     return g->groups[smallest]->frames < g->enough ? smallest : g->count;
 }
 
@@ -44,24 +45,17 @@ static size_t find_closest(const grouping *g, size_t group) {
     return closest;
 }
 
-size_t eg_group_voices(const eg_matrix *frames, const eg_cut *cuts, size_t count, double shift, size_t *voices) {
-    g_autofree eg_moments **groups = g_new(eg_moments *, count);
-    for (size_t i = 0; i < count; i++) {
-        const size_t end = MIN(cuts[i + 1].frame, frames->rows), first = MIN(cuts[i].frame, end);
-        eg_moments_accumulate(groups[i] = eg_moments_new(frames->cols),
-                              &(eg_matrix){end - first, frames->cols, eg_row(frames, first)}, &(eg_step_params){});
-        voices[i] = i;
-    }
-    const grouping g = {groups, voices, count, ENOUGH_SECONDS / shift};
+size_t eg_group_voices(eg_moments *const *moments, size_t count, double shift, size_t *voices) {
+    for (size_t i = 0; i < count; i++) voices[i] = i;
+    const grouping g = {moments, voices, count, ENOUGH_SECONDS / shift};
     size_t left = count;
-    for (size_t small = 0, close = 0; (small = find_smallest(&g)) < count && (close = find_closest(&g, small)) < count;
-         left--) {
+    for (; left > 1; left--) {
+        const size_t small = find_smallest(&g), close = small < count ? find_closest(&g, small) : count;
+        if (close == count) break;
         const size_t into = MIN(small, close), from = MAX(small, close);
-        eg_moments_merge(groups[into], groups[from]);
-        g_clear_pointer(&groups[from], eg_unref);
+        eg_moments_merge(moments[into], moments[from]);
         for (size_t i = from; i < count; i++)
             if (voices[i] == from) voices[i] = into;
     }
-    for (size_t i = 0; i < count; i++) eg_unref(groups[i]);
     return left;
 }

@@ -3,7 +3,8 @@
  * most like it, until every group has that much. */
 #pragma once
 
-#include "core/pass/anchors.h"
+#include "core/feat/speaker.h"
 
-/* Numbers the group of each of the `count` pieces between `cuts`, and returns how many there are. */
-size_t eg_group_voices(const eg_matrix *frames, const eg_cut *cuts, size_t count, double shift, size_t *voices);
+/* Numbers the group of each piece, from the moments of its frames, and returns how many groups there are. A group's
+ * number is that of its first piece, whose moments become the group's. */
+size_t eg_group_voices(eg_moments *const *moments, size_t count, double shift, size_t *voices);
