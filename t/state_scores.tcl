@@ -85,6 +85,10 @@ sys save model
 posteriors write net
 set options {-scores net/feats.scp -priors npy/ali.priors -scoreScale 4}
 is "egret decode" [runEgret decode model test {*}$options] [runEgret decode model test -adapt none]
+proc timesOf {run} {lmap line [split [string trim [dict get $run out]] \n] {lrange [split $line] 2 3}}
+near "egret align" [timesOf [runEgret align model test {*}$options]] [timesOf [runEgret align model test -adapt none]] 0.011
+like "which has no confidences for them" [runEgret align model test {*}$options -report r.tsv] "status 2 *-report needs confidences*"
+fails "nor tolerance" {aligned align sys -scores plain -tolerant 1} ARGUMENT "-tolerant needs the Gaussians*"
 like "such scores cannot be adapted" [runEgret decode model test {*}$options -adapt batch] "status 2 *leave out -adapt*"
 like "priors alone" [runEgret decode model test -priors npy/ali.priors] "status 2 *-priors needs -scores*"
 done

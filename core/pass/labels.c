@@ -161,6 +161,8 @@ bool eg_labels_align(eg_labels *labels, const eg_system *system, const eg_align_
 
 bool eg_labels_align_hypotheses(eg_labels *labels, const eg_system *system, eg_hypothesis *const *hypotheses,
                                 double power, const eg_align_opts *opts, const eg_run *run, GError **err) {
+    if (opts->tolerant && opts->scores)
+        return eg_fail(err, EG_EARG, "-tolerant needs the Gaussians, so it cannot go with -scores");
     eg_auto eg_source *source =
         eg_check_options(eg_align_spec, opts, err) ? eg_source_open(system, labels->corpus, run, err) : nullptr;
     if (!source) return false;
