@@ -64,6 +64,12 @@ file copy talks/ann solo/ann
 runEgret align model solo -out solo-ctm
 is "even a single sub-folder is kept" [files solo-ctm] solo-ctm/ann/one.ctm
 
+writeFile talks/ann/list.csv "file,text\none.wav,cad ab dec be cad\n../../solo/./ann/one.wav,cad ab dec be cad\nnone.wav,ab\n"
+runEgret align model talks/ann/list.csv -out deep/er/out -report to-check.tsv
+is "a path with .. stays inside the output folder" [files deep] {deep/er/out/solo/ann/one.ctm deep/er/out/talks/ann/one.ctm}
+like "the table starts with what was skipped" [readFile to-check.tsv] "utterance\t*\twords\nnone\t\t\t\t\tskipped: *none.wav*\t\n*"
+file delete talks/ann/list.csv
+
 file copy grids/ann/one.TextGrid solo/ann
 like "an annotation beside its recording is never replaced" [runEgret align model solo -format textgrid -out ./solo/] \
     "status 2 *one.TextGrid lies beside its recording*"
@@ -122,6 +128,12 @@ if {[auto_execok praat] eq ""} {
             [format "%d %.6f %d %s" [dict size $tiers] [lindex $first end 1] [llength $first] [lindex $first 1 2]]
     }
 }
+
+sys.dictionary add Extra {A B}
+sys.dictionary write other.dict
+writeFile talks/ann/one.txt "cad extra dec be cad"
+like "a word with no pronunciation keeps its place" [runEgret align model talks/ann -unknown noise] "status 0 * extra *count as noise: extra*"
+like "-dict gives it one" [dict get [runEgret align model talks/ann -dict other.dict -phones] out] "* D * A * B * D *"
 
 tones::speak long/talk.wav [set said [concat {*}[lrepeat 60 cad ab dec be]]]
 writeFile long/talk.txt [lreplace $said 50 50]

@@ -44,6 +44,12 @@ is "a wrong word has the lowest confidence" [lindex [lsort -indices -real [field
 like "and is marked" [egret::doubts $words] "*words be *"
 near "the others keep their times" [times [lreplace $words 3 5]] [trueTimes [lreplace $truth 3 5]] 0.035
 
+proc doubtsAround {pause} {
+    egret::doubts [list {word a kind word start 0 end 1 confidence 0} [list word SIL kind pause start 1 end [expr {1 + $pause}]] \
+        [list word b kind word start [expr {1 + $pause}] end [expr {2 + $pause}] confidence 0]]
+}
+is "only a long pause divides a doubt" [list [field words [doubtsAround 0.5]] [field words [doubtsAround 60]]] {{{a b}} {a b}}
+
 set words [align short.wav [lreplace $said 2 4]]
 near "words that the transcript misses do not move the others" [times [ofKind word $words]] [trueTimes [lreplace $truth 2 4]] 0.035
 set doubts [egret::doubts $words]

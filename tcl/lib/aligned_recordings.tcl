@@ -19,6 +19,15 @@ proc ::egret::Recordings {corpus} {
     dict values $recordings
 }
 
+# An absolute path without . and .., which would lead a mirror of it out of its folder. Links are not followed.
+proc ::egret::PlainPath {path} {
+    set parts {}
+    foreach part [split $path /] {
+        if {$part eq ".."} {set parts [lrange $parts 0 end-1]} elseif {$part ni {"" .}} {lappend parts $part}
+    }
+    return /[join $parts /]
+}
+
 # The deepest folder that holds all the files, as a list of its parts; but not below `top`, if that holds them.
 proc ::egret::CommonFolder {paths top} {
     set common [lrange [split [lindex $paths 0] /] 0 end-1]
@@ -37,12 +46,15 @@ proc ::egret::CommonFolder {paths top} {
 proc ::egret::NameRecordings {recordings input} {
     set input [file normalize [regsub {^~} $input ./~]/.]
     set byName [expr {[file exists $input/wav.scp] || [file tail $input] eq "wav.scp"}]
-    set audios [lsearch -all -inline -not [lmap recording $recordings {dict get $recording audio}] ""]
+    set audios [lmap recording $recordings {
+        if {[dict get $recording audio] eq ""} continue
+        PlainPath [dict get $recording audio]
+    }]
     set depth [if {!$byName} {llength [CommonFolder $audios $input]}]
     set taken {}
     lmap recording $recordings {
         dict with recording {}
-        set path [expr {$byName ? "/[fileName $name]" : [file rootname /[join [lrange [split $audio /] $depth end] /]]}]
+        set path [expr {$byName ? "/[fileName $name]" : [file rootname /[join [lrange [split [PlainPath $audio] /] $depth end] /]]}]
         foreach key {name path} {
             set wanted [set $key]
             for {set copy 2} {[dict exists $taken $key [set $key]]} {incr copy} {set $key $wanted-$copy}

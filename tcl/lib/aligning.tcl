@@ -44,7 +44,10 @@ egret::command doubts {The stretches of an alignment that are worth checking. Re
     set doubts {}
     set last ""
     foreach word $words {
-        if {[dict get $word kind] eq "pause"} continue
+        if {[dict get $word kind] eq "pause"} {
+            if {[dict get $word end] - [dict get $word start] > 1} {set last ""}
+            continue
+        }
         if {![dict exists $word confidence] || [dict get $word confidence] >= $below && [dict get $word kind] ne "unmatched"} {
             set last ""
             continue

@@ -27,8 +27,12 @@ proc ::egret::CheckCell {text} {
     string cat \" [string map {\" \"\"} $text] \"
 }
 
-proc ::egret::CheckTable {entries} {
+# `skipped` is a dict of reasons by id.
+proc ::egret::CheckTable {entries skipped} {
     set text "utterance\tconfidence\trecording\tstart\tend\tproblem\twords\n"
+    dict for {id reason} $skipped {
+        append text [CheckCell $id] \t\t\t\t\t [CheckCell "skipped: [regsub -all {\s} $reason { }]"] \t\n
+    }
     foreach entry $entries {
         lassign $entry - confidence id name doubts
         set head [format "%s\t%.3f\t%s" [CheckCell $id] $confidence [CheckCell $name]]
@@ -74,6 +78,7 @@ egret::subcommand align {Find when each word and phone of the transcripts is spo
     if {$format eq "textgrid" && $out eq ""} {fail USAGE "TextGrids are files: name a folder for them with -out"}
     if {$format in {npy ark} && $out eq ""} {fail USAGE "frame labels are files: name a folder for them with -out"}
     set scores [OpenScores $given]
+    if {$scores ne "" && $report ne ""} {fail USAGE "-report needs confidences, which -scores does not give"}
     set sys [local System -load $model -trust $trust]
     if {$dict ne ""} {$sys.dictionary read $dict -replace -encoding $encoding}
     set input $corpus
@@ -81,7 +86,6 @@ egret::subcommand align {Find when each word and phone of the transcripts is spo
     set recordings [NameRecordings [Recordings $corpus] $input]
     set extension [string map {textgrid TextGrid} $format]
     if {$out ne ""} {CheckAlignmentFolder $out $recordings $extension}
-    if {$scores ne "" && $report ne ""} {fail USAGE "-report needs confidences, which -scores does not give"}
     pronounceUnknown $sys $corpus -unknown $unknown
 
     set labels [local Labels $corpus]
@@ -115,6 +119,6 @@ egret::subcommand align {Find when each word and phone of the transcripts is spo
     if {![llength [$labels ids]]} {fail DATA "no utterance could be aligned"}
     if {$isArray} {puts \]}
     set entries [lsort -real -decreasing -index 0 [lsort -real -index 1 $entries]]
-    if {$report ne ""} {output $report [CheckTable $entries]}
+    if {$report ne ""} {output $report [CheckTable $entries [$labels problems]]}
     NoteWorthChecking $entries $report
 }
