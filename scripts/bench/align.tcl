@@ -1,13 +1,15 @@
-# egret scripts/bench/align.tcl ?SET? ?PART...?: forced alignment of libri/SET (dev by default) with the models that
-# libri.tcl leaves in the cache. The parts are speed, long, words, sentences, gaps and flite, all by default. It needs sox
-# and flite; lib.tcl names the rest.
+# egret scripts/bench/align.tcl ?-model MODEL? ?SET? ?PART...?: forced alignment of libri/SET (dev by default), by default
+# with the models that libri.tcl leaves in the cache. The parts are speed, long, words, sentences, gaps and flite, all by
+# default. It needs sox and flite; lib.tcl names the rest.
 source [file dirname [info script]]/lib.tcl
 
+set model [bench::cache libri-default]
+if {[lindex $argv 0] eq "-model"} {set argv [lassign $argv - model]}
 set parts [lassign $argv set]
 if {$set eq ""} {set set dev}
 if {![llength $parts]} {set parts {speed long words sentences gaps flite}}
 set folder [bench::data libri/$set]
-lassign [lmap name [list libri-default kaldi-libri align-$set] {bench::cache $name}] model kaldi work
+lassign [lmap name [list kaldi-libri align-$set] {bench::cache $name}] kaldi work
 file mkdir $work
 Corpus corpus $folder
 set transcripts [corpus transcripts]
