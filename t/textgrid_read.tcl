@@ -69,8 +69,12 @@ if {[auto_execok praat] eq ""} {
     }]
     exec env HOME=[pwd] praat --no-pref-files --run save.praat 2>@1
     is "Praat saves UTF-16" [string range [readFile long.TextGrid iso8859-1] 0 1] \xfe\xff
-    foreach form {long short chronological} {is "Praat's $form form" [egret::readTextGrid $form.TextGrid] $expected}
-    fails "its binary form is named" {egret::readTextGrid binary.TextGrid} FORMAT {*binary form; use "Save as text file"}
+    foreach form {long short chronological binary} {is "Praat's $form form" [egret::readTextGrid $form.TextGrid] $expected}
+    set bytes [readFile binary.TextGrid binary]
+    is "which is refused if it is cut short anywhere" [lmap - [split $bytes ""] {
+        if {[catch {egret::readTextGrid [writeFile b.TextGrid [string range $bytes 0 end-[incr lostN]] binary]}]} continue
+        set lostN
+    }] {}
 }
 
 foreach {name change pattern} {

@@ -3,6 +3,7 @@
 
 #include "core/base/file.h"
 #include "core/base/text.h"
+#include "core/corpus/textgrid_internal.h"
 
 typedef struct {
     eg_text *text; /* its `next` and `line` are the place of the next datum */
@@ -154,12 +155,9 @@ static bool take_grid(const parser *p, GError **err) {
 }
 
 eg_textgrid *eg_textgrid_read(const char *path, const char *encoding, GError **err) {
-    static const char binary_mark[] = "ooBinaryFile";
-    g_autoptr(GBytes) bytes = eg_file_read(path, err);
+    g_autoptr(GBytes) saved = eg_file_read(path, err);
+    g_autoptr(GBytes) bytes = saved ? eg_textgrid_as_text(saved, path, err) : nullptr;
     if (!bytes) return nullptr;
-    if (g_bytes_get_size(bytes) >= sizeof binary_mark &&
-        memcmp(g_bytes_get_data(bytes, nullptr), binary_mark, sizeof binary_mark - 1) == 0)
-        return eg_fail_null(err, EG_EFORMAT, "%s is in Praat's binary form; use \"Save as text file\"", path);
     eg_auto eg_text *text = eg_text_from_bytes(bytes, path, encoding, err);
     if (!text) return nullptr;
     text->line = 1;

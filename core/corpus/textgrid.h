@@ -1,4 +1,4 @@
-/* Praat's TextGrids, in the long, short and chronological text forms. */
+/* Praat's TextGrids, in the long, short, chronological and binary forms. */
 #pragma once
 
 #include "core/base/object.h"

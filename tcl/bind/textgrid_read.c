@@ -47,7 +47,7 @@ static bool read_textgrid(eg_call *c) {
 const eg_method eg_textgrid_read_commands[] = {
     {"egret::readTextGrid",
      read_textgrid,
-     "Read a Praat TextGrid in the long, short or chronological text form.",
+     "Read a Praat TextGrid in the long, short, chronological or binary form.",
      {{"file", EG_FILE, nullptr, "the TextGrid"}},
      {eg_text_spec, &eg_text_defaults, sizeof eg_text_defaults},
      report_fields,
