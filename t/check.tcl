@@ -55,4 +55,6 @@ like "nothing usable" [runEgret check set -where id=tiny] "status 1 * err {egret
 writeFile set/good.txt {a b c d e f g h i j k l}
 like "long lists are cut" [dict get [runEgret check set/good.wav words.dict] out] "*  j  (first in good)\n  ... and 2 more*"
 like "but for -all" [dict get [runEgret check set/good.wav words.dict -all] out] "*  l  (first in good)\n"
+writeFile set/good.txt {ciao 42}
+like "letters stand for a dictionary" [dict get [runEgret check set/good.wav letters] out] "*of the text (1):\n      1  42  *"
 done

@@ -49,7 +49,7 @@ proc italianPart {} {
     file mkdir $folder
     set run [bench::measure bash -ec "cd \"\$1\"; egret() { \"\$0\" \"\$@\" -threads 2; }\n$commands" [info nameofexecutable] $folder]
     Corpus all $folder/italian.tsv -speaker carlo
-    set gridN [llength [glob -directory $folder/grids *.TextGrid]]
+    set gridN [llength [glob -directory $folder/grids *.TextGrid */*.TextGrid]]
 
     foreach id [dict keys [all rates]] {lappend ids([expr {[incr n] % 10 ? "train" : "test"}]) $id}
     foreach part {train test} {[Corpus $part -from all -ids $ids($part)] write $folder/$part}

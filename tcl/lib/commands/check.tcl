@@ -5,7 +5,7 @@ egret::subcommand check {Report what is wrong with a corpus: unreadable audio, s
     Example: egret check recordings/ words.dict
     egret check recordings/ -model model -all} {
     {corpus file "a corpus in any layout, or one audio file"}
-    {?dict? file "pronunciations; without them, the model's"}
+    {?dict? file "pronunciations, or the word letters; without them, the model's"}
 } [concat {
     {-model  file    "whose phones, words and sample rate the corpus must suit"}
     {-all    boolean "list every case, not just the first ten of each kind"}
@@ -15,7 +15,11 @@ egret::subcommand check {Report what is wrong with a corpus: unreadable audio, s
     set corpus [OpenCorpus [list $corpus] $given 1]
     set options {}
     if {$model ne ""} {lappend options -system [local System -load $model -trust $trust]}
-    if {$dict ne ""} {
+    if {[MeansLetters $dict]} {
+        set spelt [local System]
+        SpellOut $spelt [WordsOf $corpus]
+        lappend options -dictionary $spelt.dictionary
+    } elseif {$dict ne ""} {
         set dictionary [local Dictionary]
         $dictionary.tags add WB WE
         $dictionary read $dict -encoding $encoding
