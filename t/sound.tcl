@@ -17,7 +17,7 @@ proc samplesOf {file} {
     [set features [egret::local FeatureSet]] readADC ADC $file
     $features:ADC.data column 0
 }
-trace add execution egret::note enter {apply {{call -} {lappend ::notes [lindex $call 1]}}}
+keepNotes
 unset -nocomplain env(EGRET_PLAYER)
 
 set samples [tone 440 0.1]

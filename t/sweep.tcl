@@ -1,6 +1,7 @@
 # Sweeps, tables and CSV.
 source [file dirname [info script]]/lib/tap.tcl
 
+keepNotes
 proc withoutTimes {rows} {lmap row $rows {dict remove $row seconds}}
 proc inScope {} {
     set offset 100
@@ -12,6 +13,7 @@ like "the CSV file" [readFile grid.csv] "a,b,result,seconds\n1,10,110,0.*\n2,20,
 like "the plot has a line for each b" [readFile grid.txt] "*b=10*b=20*"
 is "a dict of measures, and a run that fails" \
     [withoutTimes [egret::sweep {n {1 0 2}} {dict create wer [expr {4 / $n}]} -csv partial.csv]] {{n 1 wer 4} {n 0 error {divide by zero}} {n 2 wer 2}}
+is "which is reported" $notes {{n=0: divide by zero}}
 fails "all runs fail" {egret::sweep {n {1 2}} {egret::fail DATA none}} DATA none
 fails "a bad plot name is refused before any run" {egret::sweep {n 1} {set ran 1} -plot plot.doc} ARGUMENT "-plot must end in*"
 holds "so none ran" {![info exists ran]}

@@ -31,7 +31,10 @@ prepare {
         }
         list $templates $tests
     }}] templates tests
-    set word [lindex $templates 0]
+    # The two examples of one word that differ most in length.
+    lassign [lindex [lsort -index 2 -real [lmap {name word} $tests {
+        list $word-0 $name [expr {abs(log(1.0 * [tokens:$name configure -frameN] / [tokens:$word-0 configure -frameN]))}]
+    }]] end] one other
 }
 say {
     The oldest way to recognise a word is to keep a recording of each, a template, and pick the nearest. But nobody says
@@ -41,9 +44,9 @@ say {
     Here are the cepstra (lab 1) of one word, cut out of two sentences. Each is a matrix with a row for each frame.
 }
 run {
-    tokens show $word-0 $word-1
-    [FMatrix a] := tokens:$word-0.data
-    [FMatrix b] := tokens:$word-1.data
+    tokens show $one $other
+    [FMatrix a] := tokens:$one.data
+    [FMatrix b] := tokens:$other.data
     a configure
     b configure
     a row 0
@@ -126,8 +129,8 @@ check {
 }
 say {
     A DTW object does the same in C. It also walks back from the corner, always to the cheapest of the three cells, to
-    find the path. See how that follows the valley of small distances. Where it runs level or upright, one speaker
-    lingered.
+    find the path. See how that follows the valley of small distances. Where it runs level or upright, one of the
+    two lingered.
 }
 run {
     DTW warp
@@ -209,11 +212,10 @@ prepare {
         }
         return $strangers
     }}]
-    set word [lindex $templates 0]
 }
 say {$strangers holds templates of the same words from a synthetic man's voice. The valley is much shallower.}
 run {
-    warp align tokens:$word-1.data [dict get $strangers $word]
+    warp align b [dict get $strangers [dict get $tests $other]]
     warp show distances
 }
 ask {What percentage of $tests is recognised wrongly with these templates?}

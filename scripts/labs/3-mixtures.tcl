@@ -23,10 +23,12 @@ prepare {
             }]
             lappend curve [list $x [tcl::mathop::+ {*}$parts]]
         }
-        set series [list frames [lmap bin $bins {list [expr {$bin + 0.5}] [expr {[dict get $counts $bin] / double([llength $values])}]}]]
+        foreach bin $bins {
+            set density [expr {[dict get $counts $bin] / double([llength $values])}]
+            dict lappend series frames "$bin 0" "$bin $density" "[incr bin] $density" "$bin 0"
+        }
         if {[llength $mixture]} {lappend series model $curve}
-        egret::plot $series -style [lrange {linespoints lines} 0 [expr {[llength $mixture] > 0}]] \
-            -xlabel "log energy" -xunit nats -ylabel density -yunit "per nat"
+        egret::plot $series -xlabel "log energy" -xunit nats -ylabel density -yunit "per nat"
     }
 }
 say {

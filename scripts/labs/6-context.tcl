@@ -50,31 +50,32 @@ check {lab::near $answer [lab::worked] -within 0.02}
 
 step "What a question gains"
 prepare {
-    # The frames of the commonest phone's first third, by whether its commonest left neighbour is there.
+    # Of the frames at the starts of phones, those that one left neighbour sets furthest apart.
     lassign [apply {{} {
-        foreach id [egret::spread [labels ids] 80] {
+        foreach id [egret::spread [labels ids] 100] {
             sys.features eval [train item $id]
             set before [sys configure -silence]
             foreach item [labels item $id phones] {
                 dict with item {}
-                if {$phone ne [sys configure -silence]} {
-                    for {set t $from} {$t <= $from + ($to - $from) / 3} {incr t} {
-                        lappend frames($phone) $before [lrange [sys.features:FEAT.data row $t] 1 2]
-                    }
+                for {set t $from} {$t <= $from + ($to - $from) / 3 && $phone ne [sys configure -silence]} {incr t} {
+                    dict lappend frames($phone) $before [lrange [sys.features:FEAT.data row $t] 1 2]
                 }
                 set before $phone
             }
         }
-        set sizes [lmap {phone list} [array get frames] {
-            if {[llength [lsort -unique [dict keys $list]]] < 3} continue
-            list $phone [llength $list]
-        }]
-        set phone [lindex [lsort -index 1 -integer [lsort $sizes]] end 0]
-        foreach {before -} $frames($phone) {dict incr counts $before}
-        set neighbour [lindex [lsort -stride 2 -index 1 -integer $counts] end-1]
-        foreach {before row} $frames($phone) {lappend [expr {$before eq $neighbour ? "yes" : "no"}] $row}
+        set questions {}
+        foreach phone [lsort [array names frames]] {
+            dict for {before yes} $frames($phone) {
+                set no [concat {*}[dict values [dict remove $frames($phone) $before]]]
+                set size [expr {min([llength $yes], [llength $no])}]
+                if {$size < 5} continue
+                lassign [lmap rows [list $yes $no] {[FMatrix both] := $rows; both mean}] p q
+                lappend questions [list [expr {sqrt($size) * [dict get [dtw [list $p] [list $q]] cost]}] $phone $before $yes $no]
+            }
+        }
+        lassign [lindex [lsort -real -index 0 $questions] end] - phone before yes no
         foreach name {yes no both} rows [list $yes $no [concat $yes $no]] {[FMatrix $name] := $rows}
-        list $phone $neighbour
+        list $phone $before
     }}] phone neighbour
 }
 say {

@@ -180,30 +180,32 @@ check {lab::near $answer [lab::worked] -within 0.03}
 
 step "Bucket box intersection"
 prepare {
-    set book [lindex [lsort -index 1 -integer [lmap name [en.codebooks:] {
-        list $name [expr {-abs([en.codebooks item $name configure -refN] - 6)}]
-    }]] end 0]
+    # A codebook in two dimensions, from a dozen of the model's Gaussians.
+    [CodebookSet flat en.features] add toy [en.codebooks.item(0) configure -feature] 12 2
+    flat:toy set {*}[lmap part {means variances} {
+        lmap name [egret::spread [en.codebooks:] 12] {lrange [[en.codebooks item $name].$part row 0] 0 1}
+    }]
 }
 say {
     The other cost is the Gaussians, and most are too far from a frame to matter. Bucket box intersection (BBI) puts a box
     around each, outside which its density is below gamma times its peak. A tree of planes cuts the space into buckets,
     and each bucket lists the Gaussians whose boxes touch it. A frame finds its bucket in a few comparisons, and only that
-    list is evaluated. The numbers in the picture are the lengths of the lists, for one codebook.
+    list is evaluated. Here are twelve Gaussians in two dimensions; the numbers are the lengths of the lists.
 }
 run {
-    BBITree bbi en.codebooks -depth 6 -gamma 0.1
-    bbi show $book
+    BBITree small flat -depth 3 -gamma 0.1
+    small show toy -dims {0 1}
 }
 ask {With gamma 0.1, how many standard deviations does a box reach from its Gaussian's mean?}
 hint {At z deviations, the density is exp(-z^2 / 2) of the peak. Solve for z.}
-solution {expr {sqrt(-2 * log([bbi configure -gamma]))}}
+solution {expr {sqrt(-2 * log([small configure -gamma]))}}
 check {
-    set codebook [en.codebooks item $book]
-    lab::near $answer [expr {([lindex [bbi boxes $book] 0 1 0] - [$codebook.means get 0 0]) / sqrt([$codebook.variances get 0 0])}] \
-        -within 0.03
+    set reach [expr {[lindex [small boxes toy] 0 1 0] - [flat:toy.means get 0 0]}]
+    lab::near $answer [expr {$reach / sqrt([flat:toy.variances get 0 0])}] -within 0.03
 }
 say {Compare scoring every Gaussian, only those of the active states, and only those that BBI lists as well.}
 run {
+    BBITree bbi en.codebooks -depth 6 -gamma 0.1
     set ways [list all $usual active [trial -scoring active] BBI [trial -bbi bbi]]
     egret::table [lmap {name result} $ways {list scoring $name {*}$result}]
 }

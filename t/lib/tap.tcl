@@ -58,6 +58,12 @@ proc done {} {
     exit [expr {$tap::failed > 0}]
 }
 
+# From here on, what egret::note would print on standard error goes to the list $notes.
+proc keepNotes {} {
+    set ::notes {}
+    proc ::egret::note {message} {lappend ::notes $message}
+}
+
 # Writes a file, with its folder, and returns its name.
 proc writeFile {path contents {encoding utf-8}} {
     file mkdir [file dirname $path]

@@ -39,7 +39,7 @@ apply {{} {
     foreach {name types} {
         show {
             BBITree Codebook DTW Distrib FMatrix FVector Feature FeatureSet HMM LDA Labels Lattice MLAdapt Path SampleSet
-            SemiTied SignalAdapt Tree Utterance VTLN
+            Search SemiTied SignalAdapt Tree Utterance VTLN
         }
         showFilters FeatureSet
         showWarps FeatureSet

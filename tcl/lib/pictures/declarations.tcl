@@ -137,6 +137,11 @@ egret::PictureMethod DTW show Warping {Draw the distances and the costs, with th
     {?matrix? {choice distances costs} "just this one"}
 } {}
 
+egret::PictureMethod Search show Searching {Draw the search so far, frame by frame, over the words of its best path.
+    Example: s finish; s show beam} {
+    {?what? {choice active beam} "the active HMMs, states and word ends; or the beam, and what the followed words need" active}
+} {}
+
 egret::PictureMethod HMM show Transcript {Draw its graph.} {} {
     {-level {choice states phones words} "what a node is; without it, the finest that makes at most 16 nodes"}
     {-from  {integer 0 1000000000}       "the first state to draw" 0}

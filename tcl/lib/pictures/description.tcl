@@ -1,6 +1,7 @@
 # How a picture is described, whatever draws it. All of these are dicts.
 #
-#   figure   title; panels, stacked on one x axis, or side by side if `across`; lines, the height that suits it
+#   figure   title; panels, stacked on one x axis, or side by side if `across`; lines, the height that suits it; columns,
+#            the width that suits it in a file
 #   panel    title; x and y, its axes; layers; weight, its share of the height, or else lines, a fixed height
 #   axis     label, unit; range, which may run backwards or have {} at an end; names for the places 0, 1, ...;
 #            log, if the coordinates are logarithms; whole, if only integers make sense; bare, for no ticks
@@ -25,7 +26,7 @@ namespace eval ::egret::picture {
 }
 
 proc ::egret::picture::Figure {title panels args} {
-    dict create kind figure title $title panels $panels across 0 lines 22 {*}$args
+    dict create kind figure title $title panels $panels across 0 lines 22 columns 90 {*}$args
 }
 
 proc ::egret::picture::Panel {x y layers args} {
@@ -54,6 +55,11 @@ proc ::egret::picture::MatrixOf {source} {
     set matrix [Scratch FMatrix]
     $matrix := $source
     return $matrix
+}
+
+# Columns enough for the labels of a range of seconds.
+proc ::egret::picture::ColumnsFor {range} {
+    expr {max(90, min(300, int(26 * ([lindex $range 1] - [lindex $range 0]))))}
 }
 
 # The flat list of the points 0 y0 1 y1 ..., with x counted from `first` by `step`.
@@ -202,10 +208,18 @@ proc ::egret::picture::Pixels {layer panel width height} {
     list $pixels [expr {double($low)}] [expr {double($high)}]
 }
 
-# A wave layer as a lines layer, which goes through the lowest and highest value in each of `width` columns.
+# A wave layer as a lines layer. It goes through the values, or if they are many, through the lowest and highest in each of
+# `width` columns.
 proc ::egret::picture::Envelope {layer panel width} {
     set matrix [dict get $layer matrix]
     set view [View [dict get $panel x] {*}[dict get $layer extent] $width]
+    set rowN [$matrix configure -rowN]
+    lassign [lmap end [lrange $view 0 1] margin {-1 1} {expr {max(0, min($rowN - 1, int($end * $rowN) + $margin))}}] first last
+    if {$last > $first && $last - $first < $width} {
+        set step [expr {double([lindex [dict get $layer extent] 1]) / $rowN}]
+        for {set row $first} {$row <= $last} {incr row} {lappend path [expr {($row + 0.5) * $step}] [$matrix get $row 0]}
+        return [dict replace $layer kind lines paths [list $path]]
+    }
     foreach end {lowest highest} {binary scan [lindex [Raster $matrix $view {0 1 1} $end 0] 0] f* $end}
     lassign [dict get $panel x range] from to
     set path {}

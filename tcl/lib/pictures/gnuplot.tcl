@@ -76,6 +76,13 @@ proc ::egret::picture::HeatClause {layer panel width height commandsVariable} {
         origin=([expr {$x0 + $dx / 2}],[expr {$y0 + $dy / 2}]) with image"
 }
 
+# The size, up to 10 points, at which a text fits in some pixels. Capitals are a quarter wider.
+proc ::egret::picture::FontSize {text pixels} {
+    variable characterWidth
+    set width [expr {max(1, [Widest [list $text]] + [regexp -all {[[:upper:]]} $text] / 4.0)}]
+    expr {min(10, int(10.5 * ($pixels - 2) / $characterWidth / $width))}
+}
+
 # Returns the layer's clause of the plot command, if it has one, and adds to the commands that come before that.
 proc ::egret::picture::Clause {layer panel width height commandsVariable} {
     variable characterWidth
@@ -106,7 +113,9 @@ proc ::egret::picture::Clause {layer panel width height commandsVariable} {
                 lassign [list [expr {max($from, $low)}] [expr {min($to, $high)}]] from to
                 if {$from >= $to} continue
                 set room [expr {($to - $from) * $width / ($high - $low)}]
-                set size [expr {min(10, int(10.5 * $room / $characterWidth / max(1, [Widest [list $text]])))}]
+                # A word matters more than the number after it.
+                if {[FontSize $text $room] < 8} {regsub { [\d.]+$} $text "" text}
+                set size [FontSize $text $room]
                 if {$size >= 5} {
                     lappend commands "set label [Text $text] at [expr {($from + $to) / 2.0}],$y center front font ',$size'"
                 }

@@ -1,7 +1,8 @@
 # Describes graphs, and draws them through Graphviz or as an outline in text.
 #
 #   graph   title; isTree; nodes, a dict by number; edges
-#   node    lines, of its label; shape, box, ellipse, circle or plaintext; shade, 0 or 1; group, a number and a label
+#   node    lines, of its label; shape, box, ellipse, circle or plaintext; shade, 0 or 1; group, a number and a label;
+#           isNumbered, if an image must show its number, as an outline always does
 #   edge    {from to label isBold}
 
 proc ::egret::picture::Graph {title nodes edges args} {
@@ -9,7 +10,7 @@ proc ::egret::picture::Graph {title nodes edges args} {
 }
 
 proc ::egret::picture::Node {lines args} {
-    dict create lines $lines shape box shade 0 group {} {*}$args
+    dict create lines $lines shape box shade 0 group {} isNumbered 0 {*}$args
 }
 
 # A graph of the nodes nearest a root. `expand` is called with a node's key, and returns a Node, and then each child's key
@@ -50,6 +51,7 @@ proc ::egret::picture::Dot {graph size} {
         "edge \[$font=10 color=\"#808080\" arrowsize=0.6\]"]
     dict for {number node} $nodes {
         dict with node {}
+        if {$isNumbered} {set lines [list $number {*}$lines]}
         set line "$number \[label=[Quoted $lines] shape=$shape fillcolor=\"[lindex {#ffffff #dcecf7} $shade]\"\]"
         if {[llength $group]} {
             set line "subgraph cluster[lindex $group 0] {label=[Quoted [lrange $group 1 1]] fontsize=11\

@@ -51,7 +51,8 @@ proc ::egret::picture::WordLines {title range best others} {
     set spans [lmap {y words} [Numbered $lines] {lmap word [lsort -real -index 0 $words] {linsert $word 2 $y}}]
     set layers [list [Layer spans spans [lindex $spans 0] colour 1] [Layer spans spans [concat {*}[lrange $spans 1 end]]]]
     set y [Axis words "" bare 1 range [list [expr {[llength $lines] - 0.5}] -0.5]]
-    Figure $title [list [Panel [Axis time s range $range] $y $layers lines [llength $lines]]] lines [expr {[llength $lines] + 4}]
+    Figure $title [list [Panel [Axis time s range $range] $y $layers lines [llength $lines]]] lines [expr {[llength $lines] + 4}] \
+        columns [ColumnsFor $range]
 }
 
 proc ::egret::picture::WordLabel {word posterior} {

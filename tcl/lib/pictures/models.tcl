@@ -4,7 +4,7 @@ proc ::egret::picture::StateNode {hmm state level} {
     dict with state {}
     set shade [expr {$kind eq "word"}]
     switch $level {
-        states {Node [list $senone] shape ellipse shade $shade group [list $wordX $variant]}
+        states {Node [list $senone] isNumbered 1 shape ellipse shade $shade group [list $wordX $variant]}
         phones {Node [list $phone] shape ellipse shade $shade group [list $wordX $variant]}
         words {
             set dictionary $hmm.system.dictionary
@@ -39,9 +39,12 @@ proc ::egret::picture::Transcript {self level from limit} {
     foreach arc [$self arcs] {
         lassign [lmap end [lrange $arc 0 1] {dict get $owners $end}] tail head
         if {$tail == $head && ($level ne "states" || $tail in [list -1 $stateN])} continue
-        dict set edges "$tail $head" [list $tail $head [if {$level eq "states"} {format %.2g [expr {exp(-[lindex $arc 2])}]}] 0]
+        dict lappend edges [list $tail $head] [expr {exp(-[lindex $arc 2])}]
     }
-    Graph "HMM: [Plural $stateN state]" $nodes [dict values $edges]
+    Graph "HMM: [Plural $stateN state]" $nodes [lmap {ends probabilities} $edges {
+        set isShown [expr {$level eq "states" && !($from && [lindex $ends 0] == -1)}]
+        list {*}$ends [if {$isShown} {format %.2g [tcl::mathop::+ {*}$probabilities]}] 0
+    }]
 }
 
 # The phones that a name in a question stands for.

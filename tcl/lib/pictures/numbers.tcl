@@ -104,7 +104,7 @@ proc ::egret::picture::Training {reports} {
         Panel [Axis iteration "" whole 1] $y [list [Layer lines paths [list $xy] colour $colour] [Layer points xy $xy colour $colour]] \
             weight [expr {2 - $colour}]
     }]
-    Figure Training $panels
+    Figure Training [lrange $panels 0 [expr {[llength [lsort -unique $sizes]] > 1}]]
 }
 
 # Counts by {said recognised}, of which one is empty for a deletion or an insertion.

@@ -55,7 +55,7 @@ proc ::egret::picture::Temporary {bytes} {
 
 proc ::egret::picture::Image {picture format width height} {
     if {[dict get $picture kind] eq "graph"} {return [Graphviz $picture $format $width $height]}
-    Gnuplot $picture $format [expr {10 * ($width eq "" ? 90 : $width)}] \
+    Gnuplot $picture $format [expr {10 * ($width eq "" ? [dict get $picture columns] : $width)}] \
         [expr {20 * ($height eq "" ? [dict get $picture lines] + 2 : $height)}]
 }
 

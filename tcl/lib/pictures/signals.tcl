@@ -15,6 +15,10 @@ proc ::egret::picture::TimeRange {from to shift end} {
     list $first $last
 }
 
+proc ::egret::picture::Tier {name spans colour} {
+    Panel [Axis ""] [Axis $name "" bare 1] [list [Layer spans spans $spans colour $colour]] lines 1
+}
+
 # A line of labels for words, and one for phones if there are any. `ends` makes a span's ends of a word's dict.
 proc ::egret::picture::Tiers {source {ends {item {list [dict get $item start] [dict get $item end]}}}} {
     if {$source eq ""} return
@@ -25,7 +29,7 @@ proc ::egret::picture::Tiers {source {ends {item {list [dict get $item start] [d
             if {$key eq "word" && [dict get $item kind] eq "pause"} continue
             list {*}[apply $ends $item] 0 [dict get $item $key]
         }]
-        Panel [Axis ""] [Axis ${key}s "" bare 1] [list [Layer spans spans $spans colour [incr colour]]] lines 1
+        Tier ${key}s $spans [incr colour]
     }
 }
 
@@ -57,7 +61,8 @@ proc ::egret::picture::TimeFigure {title features labels from to} {
     set panels [lmap panel $panels {dict set panel x range $range}]
     set tiers [Tiers $labels]
     set weights [tcl::mathop::+ {*}[lmap panel $panels {dict get $panel weight}]]
-    Figure $title [concat $panels $tiers] lines [expr {min(60, 8 + int(10 * $weights) + [llength $tiers])}]
+    Figure $title [concat $panels $tiers] lines [expr {min(60, 8 + int(10 * $weights) + [llength $tiers])}] \
+        columns [expr {[llength $tiers] ? [ColumnsFor $range] : 90}]
 }
 
 proc ::egret::picture::Features {self features labels from to} {
@@ -108,31 +113,34 @@ proc ::egret::picture::Bank {features feature melN edges rate} {
     list $probe:BANK.data $rate [expr {$edges eq "" ? "melscale" : "filterbank"}]
 }
 
+# The spoken frequency that each bin of a warped spectrum holds. It is measured, as the weighted mean of those it comes from.
+proc ::egret::picture::Unwarped {binN rate factor args} {
+    set probe [Scratch FeatureSet]
+    for {set bin 0} {$bin < $binN} {incr bin} {lappend ramp [expr {$bin * $rate / 2.0 / max(1, $binN - 1)}]}
+    if {$factor == 1} {return $ramp}
+    $probe set RAMP [list $ramp [lrepeat $binN 1]] -kind spectrum -rate [expr {int($rate)}]
+    $probe VTLN WARPED RAMP $factor {*}$args
+    lmap sum [$probe:WARPED.data row 0] weight [$probe:WARPED.data row 1] {expr {$weight > 0 ? $sum / $weight : $rate / 2.0}}
+}
+
 proc ::egret::picture::Filters {self feature warp melN edges rate} {
     lassign [Bank $self $feature $melN $edges $rate] bank rate name
     set binN [$bank configure -rowN]
     set title "$name: [Plural [$bank configure -colN] filter]"
-    if {$warp != 1} {
-        set probe [Probe $binN $rate]
-        $probe VTLN WARPED LINES $warp
-        set warped [Scratch FMatrix]
-        $warped mul $probe:WARPED.data $bank
-        set bank $warped
-        append title ", warp factor $warp"
-    }
-    set step [expr {$rate / 2.0 / max(1, $binN - 1)}]
+    if {$warp != 1} {append title ", warp factor $warp"}
+    set frequencies [Unwarped $binN $rate $warp]
     for {set band 0} {$band < [$bank configure -colN]} {incr band} {
         set weights [$bank column $band]
         set used [lsearch -all -not -exact -real $weights 0]
         if {![llength $used]} continue
         set first [expr {max(0, [lindex $used 0] - 1)}]
-        set path [Numbered [lrange $weights $first [lindex $used end]+1] [expr {$first * $step}] $step]
+        set bins [list $first [lindex $used end]+1]
+        set path [concat {*}[lmap x [lrange $frequencies {*}$bins] y [lrange $weights {*}$bins] {list $x $y}]]
         lappend layers [Layer lines paths [list $path] colour [expr {$band % 3}] small 1]
     }
     Figure $title [list [Panel [Axis frequency Hz range [list 0 [expr {$rate / 2.0}]]] [Axis weight] [lappend layers]]] lines 16
 }
 
-# The curves are measured: each bin of the warped spectrum is a weighted mean of the frequencies that it comes from.
 proc ::egret::picture::Warps {self factors edge} {
     if {$factors eq ""} {
         set factors [lsort -real -unique [concat {*}[lmap {- values} [$self speakers] {dict get $values warp}]]]
@@ -140,18 +148,9 @@ proc ::egret::picture::Warps {self factors edge} {
     if {$factors eq ""} {set factors {0.8 0.9 1.0 1.1 1.2}}
     set rate 16000
     foreach step [$self steps] {if {[dict get $step step] eq "VTLN"} {set rate [dict get $step rate]}}
-    set step [expr {$rate / 2.0 / 256}]
-    for {set bin 0} {$bin <= 256} {incr bin} {lappend frequencies [expr {$bin * $step}]}
-    set probe [Scratch FeatureSet]
-    $probe set RAMP [list $frequencies [lrepeat 257 1]] -kind spectrum -rate [expr {int($rate)}]
     set colour -1
     set layers [lmap factor $factors {
-        $probe VTLN WARPED RAMP $factor -edge $edge
-        lassign [$probe:WARPED.data puts] sums weights
-        set path [lmap sum $sums weight $weights moved $frequencies {
-            if {$weight <= 0} continue
-            list [expr {$sum / $weight}] $moved
-        }]
+        set path [lmap spoken [Unwarped 257 $rate $factor -edge $edge] moved [Unwarped 257 $rate 1] {list $spoken $moved}]
         Layer lines paths [list [concat {*}$path]] name $factor colour [incr colour]
     }]
     Figure "Warp factors" [list [Panel [Axis "spoken frequency" Hz] [Axis "warped frequency" Hz] $layers]]
