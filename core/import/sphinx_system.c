@@ -8,11 +8,11 @@ static constexpr float VARIANCE_FLOOR = 1e-4F;
 static constexpr float WEIGHT_FLOOR = 1e-7F;
 static constexpr double TRANSITION_FLOOR = 1e-4;
 
-/* The weight of every stream. It brings the costs to the scale for which the default beams and penalties were chosen.
- */
-static constexpr float ACOUSTIC_SCALE = 1.5F;
-#define LM_WEIGHT 15
-#define WORD_PENALTY 0
+/* Sphinx's language weight of 6.5 is about half that of Egret's own models, for whose costs the default beams and
+ * penalties were chosen. Giving every stream this weight brings an imported model's costs to that scale. */
+static constexpr float STREAM_WEIGHT = 2.2F;
+static constexpr double LM_WEIGHT = 14;
+static constexpr double WORD_PENALTY = 12;
 
 static const char *const tag_names[] = {"WB", "WE"};
 enum { WORD_END = 1 };
@@ -144,7 +144,7 @@ static bool add_streams(const maker *work, GError **err) {
     g_autoptr(GPtrArray) trees = g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref);
     float weights[EG_MAX_STREAMS];
     while (trees->len < work->streams) {
-        weights[trees->len] = ACOUSTIC_SCALE;
+        weights[trees->len] = STREAM_WEIGHT;
         g_ptr_array_add(trees, eg_tree_new(like->classes, like->tags, like->kind, like->model_set, like->models));
     }
     return eg_senone_set_streams(senones, (eg_tree **)trees->pdata, trees->len, weights, err);

@@ -15,12 +15,7 @@ proc report {name run} {
 bench::heading "libri/dev" "WER %" "CPU s" "peak MB"
 set run [bench::egret import /usr/share/pocketsphinx/model/en-us $model]
 bench::row "egret import" "" [format %.1f [dict get $run cpu]] [format %.0f [dict get $run mb]]
-set theirs {wer 27.8 cpu 219}
-if {"-alone" ni $argv} {
-    set trn [bench::cache pocketsphinx.trn]
-    set run [bench::measure [bench::need EGRET_PEERS "the folder of the peers' drivers"]/pocketsphinx $dev $trn -lm $arpa]
-    set theirs [report PocketSphinx [dict replace $run out [bench::slurp $trn]]]
-}
+set theirs [expr {"-alone" in $argv ? "" : [report PocketSphinx [bench::pocketsphinx $dev -lm $arpa]]}]
 foreach mode {none incremental batch} {
     set $mode [report "egret decode -adapt $mode" [bench::egret decode $model $dev -lm $arpa -adapt $mode]]
 }
