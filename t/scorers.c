@@ -1,5 +1,6 @@
 /* Block scorers, on every kernel variant, against the formulas in double precision. */
 #include "core/am/scorers.h"
+#include "core/am/tied_scorer.h"
 #include "core/base/random.h"
 
 #include <float.h>
@@ -34,6 +35,29 @@ static eg_distrib_set *random_set(eg_random *random) {
         g_assert_true(eg_codebook_set_gaussians(books, book, means, variances, nullptr));
         g_assert_true(eg_records_add(&eg_distrib_records, set, (const char *[]){name, book_name}, 2, nullptr));
         g_assert_true(eg_distrib_set_weights(set, i, weights->data, count, nullptr));
+    }
+    return set;
+}
+
+/* Two codebooks, of 70 and 65 Gaussians over Y, with 150 and 50 distributions; and one that has none. */
+static eg_distrib_set *tied_set(eg_random *random) {
+    static const char *const names[] = {"0", "1", "2"};
+    eg_auto eg_feature_set *features = eg_feature_set_new();
+    eg_auto eg_codebook_set *books = eg_codebook_set_new(features);
+    eg_distrib_set *set = eg_distrib_set_new(books);
+    for (int32_t book = 0; book < 3; book++) {
+        eg_auto eg_matrix *means = random_matrix(random, book == 0 ? 70 : 65, dims[1], false);
+        eg_auto eg_matrix *variances = random_matrix(random, means->rows, dims[1], true);
+        g_assert_true(
+            eg_records_add(&eg_codebook_records, books, (const char *[]){names[book], "Y", "1", "5"}, 4, nullptr));
+        g_assert_true(eg_codebook_set_gaussians(books, book, means, variances, nullptr));
+    }
+    for (int32_t i = 0; i < 200; i++) {
+        const int32_t book = i % 4 == 0 ? 2 : 0;
+        g_autofree char *name = g_strdup_printf("%d", i);
+        eg_auto eg_matrix *weights = random_matrix(random, 1, eg_codebook_at(books, book)->means->rows, true);
+        g_assert_true(eg_records_add(&eg_distrib_records, set, (const char *[]){name, names[book]}, 2, nullptr));
+        g_assert_true(eg_distrib_set_weights(set, i, weights->data, weights->cols, nullptr));
     }
     return set;
 }
@@ -76,6 +100,53 @@ static void check_scorer(const eg_distrib_set *set, const eg_mixtures *mixtures,
     }
 }
 
+/* With the faint Gaussians made equal. *faint_count gets their number. */
+static double levelled_cost(const eg_distrib_set *set, int32_t number, const float *frame, size_t *faint_count) {
+    const eg_distrib *distrib = eg_distrib_at(set, number);
+    const eg_codebook *book = eg_codebook_at(set->codebooks, distrib->book);
+    g_autofree double *densities = g_new(double, book->means->rows);
+    double best = 0, sum = 0, faint_density = 0, faint_weight = 0;
+    for (size_t g = 0; g < book->means->rows; g++) {
+        densities[g] = 1;
+        for (size_t d = 0; d < book->means->cols; d++) {
+            const double mean = eg_row(book->means, g)[d], variance = eg_row(book->variances, g)[d];
+            densities[g] *= exp(-pow(frame[d] - mean, 2) / variance / 2) / sqrt(2 * G_PI * variance);
+        }
+        best = MAX(best, densities[g]);
+    }
+    *faint_count = 0;
+    for (size_t g = 0; g < book->means->rows; g++)
+        if (densities[g] < EG_FAINT_DENSITY * best) {
+            faint_density += densities[g];
+            faint_weight += distrib->weights->data[g];
+            ++*faint_count;
+        } else {
+            sum += distrib->weights->data[g] * densities[g];
+        }
+    return -log(sum + faint_weight * faint_density / (double)MAX(*faint_count, 1));
+}
+
+static void check_tied_scorer(eg_random *random, eg_matrix *frames) {
+    eg_auto eg_distrib_set *set = tied_set(random);
+    eg_auto eg_mixtures *mixtures = eg_mixtures_of(set, nullptr);
+    g_assert_true(eg_mixtures_are_tied(mixtures));
+    eg_auto eg_scorer *scorer = eg_tied_scorer_new(mixtures, nullptr, nullptr);
+    g_assert_true(eg_tied_scorer_start(scorer, (const eg_matrix *[]){frames}, nullptr));
+    for (size_t step = 0; step < FRAMES; step += 7) {
+        const size_t frame = step * 37 % FRAMES;
+        const float *costs = scorer->score(scorer, frame, nullptr, 0);
+        for (int32_t i = 0; i < (int32_t)scorer->senones; i++) {
+            size_t faint_count = 0;
+            g_assert_cmpfloat(fabs(costs[i] - levelled_cost(set, i, eg_row(frames, frame), &faint_count)), <=, 2e-4);
+            g_assert_cmpuint(faint_count, >, 0);
+            g_assert_cmpfloat(fabs(costs[i] - reference_cost(set, i, eg_row(frames, frame), &(double){})), <=, 0.05);
+        }
+    }
+    frames->data[3] = 3e38F;
+    g_assert_true(eg_tied_scorer_start(scorer, (const eg_matrix *[]){frames}, nullptr));
+    g_assert_true(eg_all_finite(scorer->score(scorer, 0, nullptr, 0), scorer->senones));
+}
+
 static void test_variant(const void *variant) {
     g_setenv("EGRET_ISA", ((const eg_kernels *)variant)->name, true);
     eg_random random = {5};
@@ -93,6 +164,8 @@ static void test_variant(const void *variant) {
     eg_auto eg_scorer *scorer = eg_block_scorer_new(mixtures, nullptr, EG_DENSE_BLOCK, false, nullptr);
     g_assert_true(eg_block_scorer_start(scorer, (const eg_matrix *[]){x, y}, nullptr));
     g_assert_true(eg_all_finite(scorer->score(scorer, 0, nullptr, 0), DISTRIBS));
+    g_assert_false(eg_mixtures_are_tied(mixtures));
+    check_tied_scorer(&random, y);
 }
 
 int main(int argc, char **argv) {

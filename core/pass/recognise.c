@@ -1,5 +1,6 @@
 /* The decoder's searches of one utterance. */
 #include "core/am/frame_scorer.h"
+#include "core/am/tied_scorer.h"
 #include "core/pass/decoder.h"
 
 enum { POLL_FRAMES = 16, WIDENING = 4, FEW_WORDS = 300 };
@@ -108,6 +109,10 @@ bool eg_decoder_start_scorer(const eg_decoder *decoder, const eg_mixtures *mixtu
     const bool on_demand = decoder->forest || decoder->opts.scoring == EG_SCORE_ACTIVE;
     const bool selective = is_small(decoder);
     const eg_hmm_table *senones = decoder->lexicon->table;
+    if (!on_demand && !selective && eg_mixtures_are_tied(mixtures)) {
+        if (!*scorer) *scorer = eg_tied_scorer_new(mixtures, senones, err);
+        return *scorer && eg_tied_scorer_start(*scorer, features, err);
+    }
     if (!*scorer)
         *scorer = on_demand ? eg_frame_scorer_new(mixtures, senones, decoder->forest, err)
                             : eg_block_scorer_new(mixtures, senones, selective ? EG_SELECTIVE_BLOCK : EG_DENSE_BLOCK,

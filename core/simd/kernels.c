@@ -8,6 +8,7 @@
 #define TILE_VECTORS 2
 #endif
 #define TILE_ROWS 6
+#define SUM_VECTORS 8 /* enough independent sums to hide the latency of each */
 
 typedef struct {
     size_t inner, a_stride, b_stride, c_stride;
@@ -132,11 +133,21 @@ static void mixture_shares(size_t rows, size_t cols, const float *weights, float
     }
 }
 
+INLINE void weighted_tile(size_t vectors, size_t first, size_t count, const float *weights, const float *const *rows,
+                          float *out) {
+    floats sums[SUM_VECTORS] = {};
+    for (size_t k = 0; k < count; k++) {
+        const floats weight = broadcast(weights[k]);
+        UNROLL for (size_t v = 0; v < vectors; v++) sums[v] += weight * load(rows[k] + first + v * WIDTH);
+    }
+    UNROLL for (size_t v = 0; v < vectors; v++) store(out + first + v * WIDTH, sums[v]);
+}
+
 static void weighted_sum(size_t length, size_t count, const float *weights, const float *const *rows, float *out) {
-    for (size_t i = 0; i < length; i += WIDTH) {
-        floats sum = {};
-        for (size_t k = 0; k < count; k++) sum += weights[k] * load(rows[k] + i);
-        store(out + i, sum);
+    size_t i = 0;
+    UNROLL for (size_t vectors = SUM_VECTORS; vectors > 0; vectors /= 2) {
+        for (; i + vectors * WIDTH <= length; i += vectors * WIDTH)
+            weighted_tile(vectors, i, count, weights, rows, out);
     }
 }
 
