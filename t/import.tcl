@@ -156,6 +156,11 @@ writeFile top/all.dic "[readFile top/all.dic]queue Q A\n"
 set run [runEgret import top model]
 like "import finds the model and its dictionary" $run {status 0 *left out 1 pronunciation *: Q*saved model: a tied-mixture*needs -lm*}
 like "the model decodes" [runEgret decode model hiss.wav -list [writeFile list "bac\n"]] "status 0 out {bac (hiss)\n}*"
+foreach name {words.lm words-phone.lm} {writeFile top/$name "\\data\\\n\\1-grams:\n-99 <s>\n-1 </s>\n-1 bac\n\\end\\\n"}
+like "and the language model of words" [runEgret import top model] {status 0 *its language model is */top/words.lm*}
+like "which is then the default" [runEgret decode model hiss.wav] "status 0 out {*(hiss)\n}*"
+like "unless none is wanted" [runEgret import top model -lm ""] {status 0 *needs -lm*}
+like "or the dictionary is another" [runEgret import top model -dict top/all.dic] {status 0 *needs -lm*}
 writeFile top/other.dict "a A\n"
 like "two dictionaries" [runEgret import top model] {status 2 *several dictionaries; give -dict*}
 like "a dictionary of other phones" [runEgret import top model -dict [writeFile q.dic "q Q\n"]] {status 1 *q.dic has no word*}
