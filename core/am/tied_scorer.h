@@ -21,4 +21,4 @@ static inline bool eg_mixtures_are_tied(const eg_mixtures *mixtures) {
 eg_scorer *eg_tied_scorer_new(const eg_mixtures *mixtures, const eg_hmm_table *senones, GError **err);
 
 /* Begins an utterance, with one matrix for each of mixtures->features. They are borrowed until the next. */
-bool eg_tied_scorer_start(eg_scorer *scorer, const eg_matrix *const *features, GError **err);
+bool eg_tied_scorer_start(eg_scorer *base, const eg_matrix *const *features, GError **err);
