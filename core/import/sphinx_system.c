@@ -8,10 +8,10 @@ static constexpr float VARIANCE_FLOOR = 1e-4F;
 static constexpr float WEIGHT_FLOOR = 1e-7F;
 static constexpr double TRANSITION_FLOOR = 1e-4;
 
-/* Sphinx's language weight of 6.5 is about half that of Egret's own models, for whose costs the default beams and
- * penalties were chosen. Giving every stream this weight brings an imported model's costs to that scale. */
-static constexpr float STREAM_WEIGHT = 2.2F;
-static constexpr double LM_WEIGHT = 14;
+/* The weight of every stream, which brings costs to the scale of the default beams and penalties: a higher one narrows
+ * the search. These were chosen for the en-us model, on read speech. */
+static constexpr float STREAM_WEIGHT = 1.7F;
+static constexpr double LM_WEIGHT = 13.5;
 static constexpr double WORD_PENALTY = 12;
 
 static const char *const tag_names[] = {"WB", "WE"};
