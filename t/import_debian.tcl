@@ -49,10 +49,8 @@ fails "one that is cut short" {NGramLM cut cut.lm.bin} FORMAT {cut.lm.bin is cut
 
 fromRaw $data/goforward.raw go.wav
 like "continuous" [runEgret import $data/an4_ci_cont an4 -dict $data/turtle.dic -lm $data/turtle.lm.bin] {status 0 *a continuous*}
-is "it decodes as PocketSphinx does" [dict get [runEgret decode an4 go.wav -adapt none] out] "go forward ten meters (go)\n"
-foreach mode {incremental batch} {
-    is "and with -adapt $mode" [dict get [runEgret decode an4 go.wav -grammar $data/goforward.gram -adapt $mode] out] \
-        "go forward ten meters (go)\n"
+foreach mode {none incremental batch} {
+    is "it decodes with -adapt $mode" [dict get [runEgret decode an4 go.wav -adapt $mode] out] "go forward ten meters (go)\n"
 }
 
 fromRaw $data/tidigits/dhd.2934z.raw digits.wav
