@@ -4,13 +4,15 @@ source [file dirname [info script]]/lib.tcl
 
 System sys -load [bench::cache libri-default]
 Corpus corpus [bench::data libri/dev]
-[Labels labels corpus] align sys
-set id [lindex [lsort -integer -index 1 [lmap id [labels ids] {list $id [labels item $id configure -frameN]}]] end 0]
+set id [lindex [lsort -stride 2 -index 1 -real [dict get [egret::checkCorpus corpus] durations]] end-1]
+[Labels labels [Corpus corpus -from corpus -ids [list $id]]] align sys
 set utterance [corpus item $id]
 [Decoder dec sys -latticeBeam 100] decode $utterance
 Lattice lattice dec
 [HMM hmm sys] make [$utterance configure -words]
 [Path path] fwdBwd hmm
+[Search search dec] start $utterance
+search finish
 [DTW warp] align sys.features:CMS.data sys.features:CEP.data
 puts "$id: [path configure -frameN] frames, [llength [hmm states]] states, [lattice configure -linkN] links"
 
@@ -37,6 +39,7 @@ foreach call {
     {path show alpha beta gamma}
     {hmm show}
     {lattice show}
+    {search show}
     {warp show}
 } {
     set times [lmap options [list {-as blocks -width 140} [list -file [bench::cache picture.png]] {-as sixel}] {

@@ -74,7 +74,7 @@ check {
 
 step "Viterbi"
 say {
-    That path is the best of all, and there are more paths than atoms in your computer. The trick is the one of DTW: of all
+    That path is the best of all, and there are far too many to try. The trick is the one of DTW: of all
     the paths that are in state j at frame t, only the best can be part of the best whole. Call its cost alpha:
 
         alpha(t, j) = emission(t, j) + min over arcs from i to j of  (alpha(t-1, i) + arc's cost)

@@ -14,11 +14,11 @@ prepare {
     egret::addMonophones sys FEAT 26
     egret::reestimate sys labels
     Decoder dec sys -lm [Grammar anyWords -words [lab::words speech] -loop 1] -lmWeight 8 -wordPenalty 15 -beam 120 -wordBeam 70
-    set results {}
+    set scoreboard {}
     proc measure {name} {
-        lappend ::results [dict create system $name Gaussians [sys.codebooks configure -gaussianN] \
+        lappend ::scoreboard [dict create system $name Gaussians [sys.codebooks configure -gaussianN] \
             WER [format %.1f [dict get [egret::score test [dec decode test]] wer]]]
-        egret::table $::results
+        egret::table $::scoreboard
     }
 }
 say {
@@ -114,6 +114,12 @@ check {
 }
 
 step "Growing the trees"
+prepare {
+    set rare [apply {{} {
+        foreach entry $::seen {dict incr counts [lindex [dict get $entry phones] 0 0] [expr {int([dict get $entry frameN])}]}
+        lindex [lsort -stride 2 -index 1 -integer $counts] 0
+    }}]
+}
 say {
     A question about one phone splits off few frames. Questions about classes, such as "is the left neighbour a nasal?",
     do better, and also give an answer for contexts that were never seen. A phonetician can supply the classes, or Egret
@@ -127,11 +133,12 @@ run {
     sys.tree show ROOT-b -phone $phone -limit 15
     egret::reestimate sys labels
     measure triphones
+    list $phone $rare
 }
-ask {Which senone does the first state of $phone get between two ZH, a context that it has surely never had? Follow the
-    picture, or see "help Tree get".}
+ask {Which senone does the first state of $phone get between two of the rare phone $rare, a context that it has
+    surely never had? Follow the picture, or see "help Tree get".}
 hint {The first states' tree has the root ROOT-b, and a phone in context is a list of three phones.}
-solution {sys.tree get ROOT-b [list ZH $phone ZH]}
+solution {sys.tree get ROOT-b [list $rare $phone $rare]}
 check {lab::require {$answer eq [lab::worked]} "The tree does not lead to \"$answer\"."}
 
 step "Linear discriminant analysis"

@@ -180,11 +180,12 @@ check {lab::near $answer [lab::worked] -within 0.03}
 
 step "Bucket box intersection"
 prepare {
-    # A codebook in two dimensions, from a dozen of the model's Gaussians.
+    # A codebook in two dimensions, from a dozen of the model's Gaussians, made narrower to be seen apart.
     [CodebookSet flat en.features] add toy [en.codebooks.item(0) configure -feature] 12 2
     flat:toy set {*}[lmap part {means variances} {
         lmap name [egret::spread [en.codebooks:] 12] {lrange [[en.codebooks item $name].$part row 0] 0 1}
     }]
+    flat:toy.variances *= 0.1
 }
 say {
     The other cost is the Gaussians, and most are too far from a frame to matter. Bucket box intersection (BBI) puts a box

@@ -59,10 +59,10 @@ prepare {
         lab::scratch rumble.wav
     }}]
     Decoder dec en -beam 170 -maxActive 1500
-    set results {}
+    set systems {}
     proc measure {name hypotheses} {
-        dict set ::results $name $hypotheses
-        egret::table [lmap {name hypotheses} $::results {
+        dict set ::systems $name $hypotheses
+        egret::table [lmap {name hypotheses} $::systems {
             dict create system $name WER [format %.1f [dict get [egret::score cleanTest $hypotheses] wer]]
         }]
     }
@@ -102,7 +102,7 @@ run {
     set speaker [lindex [enrolment speakers] 0]
     set feature [en.codebooks item [en.codebooks name 0] configure -feature]
     en.features eval [test item [lindex [test ids] 0]]
-    set x [en.features:$feature.data row 20]
+    set original [en.features:$feature.data row 20]
 }
 ask {Estimate the map along labels with a SignalAdapt named fsa, and type "answer". Like every estimator in Egret, it first
     accumulates statistics and then computes from them; see "help SignalAdapt".}
@@ -122,16 +122,16 @@ run {
 }
 
 step "What the matrix does"
-say {Each row of the speaker's matrix is a row of A, with an element of b at its end. $x is one frame from before.}
+say {Each row of the speaker's matrix is a row of A, with an element of b at its end. $original is one frame from before.}
 run {
     set row [lindex [en.features fsaMatrix $speaker] 0]
-    list [llength $x] [llength $row]
+    list [llength $original] [llength $row]
 }
-ask {What does coefficient 0 of $x become?}
-hint {Multiply $x and $row element by element, add up, and add the last element of $row.}
+ask {What does coefficient 0 of $original become?}
+hint {Multiply $original and $row element by element, add up, and add the last element of $row.}
 solution {
     set y [lindex $row end]
-    foreach a [lrange $row 0 end-1] value $x {set y [expr {$y + $a * $value}]}
+    foreach a [lrange $row 0 end-1] value $original {set y [expr {$y + $a * $value}]}
     set y
 }
 check {
@@ -157,15 +157,15 @@ run {
 }
 ask {"mllr tree" lists the nodes. How many numbers were estimated for the means in all, if each node whose form is not "none"
     has a full matrix and a bias?}
-hint {In d dimensions, a matrix and a bias are d (d + 1) numbers. d is [llength $x].}
+hint {In d dimensions, a matrix and a bias are d (d + 1) numbers. d is [llength $original].}
 solution {
     set matrixN [llength [lmap node [mllr tree] {if {[dict get $node form] eq "none"} continue}]]
-    expr {$matrixN * [llength $x] * ([llength $x] + 1)}
+    expr {$matrixN * [llength $original] * ([llength $original] + 1)}
 }
 check {lab::near $answer [lab::worked] -within 0}
 say {Compare that with the means that they moved, and with the frames that there were to learn from.}
 run {
-    expr {[en.codebooks configure -gaussianN] * [llength $x]}
+    expr {[en.codebooks configure -gaussianN] * [llength $original]}
     dict get [labels summary] frameN
     mllr undo
 }
@@ -209,10 +209,10 @@ say {
 run {
     en.features clearSpeakers
     measure batch [egret::decodeBatch dec test]
-    egret::comparisonLine [egret::compare test [dict get $results noisy] [dict get $results batch]]
+    egret::comparisonLine [egret::compare test [dict get $systems noisy] [dict get $systems batch]]
 }
 ask {Is MLLR really better or worse than FSA on this test? Answer with the verdict: helps, hurts or unclear.}
-hint {Both are in the dict $results. "help compare" says which argument is the baseline.}
-solution {dict get [egret::compare test [dict get $results FSA] [dict get $results MLLR]] verdict}
+hint {Both are in the dict $systems. "help compare" says which argument is the baseline.}
+solution {dict get [egret::compare test [dict get $systems FSA] [dict get $systems MLLR]] verdict}
 check {lab::require {[string tolower $answer] eq [lab::worked]} "The test does not say \"$answer\"."}
 say {An interval narrows with the square root of the test's size. To see a gain of one point takes thousands of words.}

@@ -77,7 +77,7 @@ proc ::lab::Titles {} {
 proc ::lab::NoteTyped {call -} {
     variable stage
     set text [string trim [lindex $call 1]]
-    if {$stage ne "asking" || [regexp {^(|next|hint|solution|skip|again|outline|exit|help\M.*)$} $text]} return
+    if {$stage eq "unseen" || [regexp {^(|next|hint|solution|skip|again|outline|exit|help\M.*)$} $text]} return
     Note command $text
     SaveProgress
 }
@@ -160,7 +160,6 @@ proc ::lab::Close {outcome {answer ""}} {
     variable stage answered
     if {[Recorded outcome] in {open skipped}} {Update outcome $outcome answer $answer}
     SaveProgress
-    Advance
 }
 
 proc ::lab::Next {} {
@@ -181,6 +180,7 @@ proc ::lab::Skip {} {
     NeedExercise
     Quietly {Guarded {uplevel #0 [dict get [Present] solution]}}
     Close skipped
+    if {[llength [dict get [Present] then]] || [IsLast]} Advance else {variable stage done; Next}
 }
 
 proc ::lab::Hint {} {
@@ -197,7 +197,8 @@ proc ::lab::Answer {answer} {
     set objection [Objection $answer]
     if {$objection eq ""} {
         puts [Bold Right.]
-        return [Close solved $answer]
+        Close solved $answer
+        return [Advance]
     }
     if {[Recorded outcome] in {open skipped}} {Update wrongN [expr {[Recorded wrongN] + 1}]}
     Note rejected $objection
@@ -225,6 +226,7 @@ egret::command ::solution {In a lab, see and run the exercise's worked solution.
     ::lab::NeedExercise
     ::lab::Guarded {::lab::Demonstrate [dict get [::lab::Present] solution]}
     ::lab::Close shown
+    ::lab::Advance
 }
 
 egret::command ::again {In a lab, print the step's text, commands and exercise again. Nothing is run.} {} {} {

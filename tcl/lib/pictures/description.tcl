@@ -59,7 +59,7 @@ proc ::egret::picture::MatrixOf {source} {
 
 # Columns enough for the labels of a range of seconds.
 proc ::egret::picture::ColumnsFor {range} {
-    expr {max(90, min(300, int(26 * ([lindex $range 1] - [lindex $range 0]))))}
+    expr {max(90, min(200, int(26 * ([lindex $range 1] - [lindex $range 0]))))}
 }
 
 # The flat list of the points 0 y0 1 y1 ..., with x counted from `first` by `step`.

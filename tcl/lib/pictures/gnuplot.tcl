@@ -145,12 +145,12 @@ proc ::egret::picture::XTicks {axis width} {
 }
 
 proc ::egret::picture::YTicks {axis height} {
-    Ticks $axis [expr {[llength [dict get $axis names]] ? $height / 13 : min(8, $height / 28)}]
+    Ticks $axis [expr {[llength [dict get $axis names]] ? $height / 13 : max(3, min(8, $height / 28))}]
 }
 
-# The commands for a panel whose plotting area is the box {left bottom width height}, in pixels.
+# The commands for a panel whose plotting area is the box {left bottom width height margin}, in pixels.
 proc ::egret::picture::PanelCommands {panel box size hasXLabels} {
-    lassign $box left bottom width height
+    lassign $box left bottom width height margin
     lassign $size pageWidth pageHeight
     dict with panel {}
     set across [list apply {{page pixels} {expr {double($pixels) / $page}}} $pageWidth]
@@ -172,8 +172,8 @@ proc ::egret::picture::PanelCommands {panel box size hasXLabels} {
     if {[dict get $y bare] && $lines} {
         lappend commands "set label [Text [Caption $y]] at graph 0, graph 0.5 offset -1,0 right"
     } else {
-        set indent [expr {$left - [YMargin $panel $height] + 14}]
-        lappend commands "set label [Text [Caption $y]] at screen [{*}$across $indent], graph 0.5 center rotate by 90"
+        lappend commands "set label [Text [Caption $y]] at screen [{*}$across [expr {$left - $margin + 14}]], graph 0.5\
+            center rotate by 90 font ',[expr {max(7, [FontSize [Caption $y] [expr {1.2 * $height + 20}]])}]'"
     }
     if {[HeatOf $panel] ne ""} {
         lappend commands "set key at graph 0.01, graph 0.98 left top opaque"
@@ -217,14 +217,14 @@ proc ::egret::picture::Boxes {figure width height} {
         set start -$share
         return [lmap panel $panels {
             set left [YMargin $panel $tall]
-            list [expr {[incr start $share] + $left}] $bottom [expr {max(40, $share - $left - [RightMargin $panel])}] $tall
+            list [expr {[incr start $share] + $left}] $bottom [expr {max(40, $share - $left - [RightMargin $panel])}] $tall $left
         }]
     }
     set gaps [lmap panel $panels {expr {[dict get $panel title] ne "" ? 28 : [dict get $panel lines] ? 6 : 12}}]
     set heights [Heights $panels [expr {$top - $bottom - [tcl::mathop::+ {*}$gaps]}] 22]
     set left [tcl::mathfunc::max {*}[lmap panel $panels tall $heights {YMargin $panel $tall}]]
     set wide [expr {max(40, $width - $left - [tcl::mathfunc::max {*}[lmap panel $panels {RightMargin $panel}]])}]
-    lmap tall $heights gap $gaps {list $left [incr top [expr {-$tall - $gap}]] $wide $tall}
+    lmap tall $heights gap $gaps {list $left [incr top [expr {-$tall - $gap}]] $wide $tall $left}
 }
 
 proc ::egret::picture::TerminalCommand {format width height} {

@@ -114,7 +114,7 @@ proc ::egret::picture::Lattice {self view limit from to file} {
         set link [lindex $links $linkX]
         dict with link {}
         foreach node [list $fromX $toX] {dict set nodes $node [Node [format %.2fs [lindex $times $node]] shape ellipse]}
-        lappend edges [list $fromX $toX [WordLabel [expr {$kind eq "pause" ? "(pause)" : $word}] $posterior] $isBest]
+        lappend edges [list $fromX $toX [WordLabel [expr {$kind eq "pause" ? "(pause)" : $kind eq "empty" ? "(no word)" : $word}] $posterior] $isBest]
     }
     Graph "Lattice: [dict size $chosen] of [Plural [llength $links] link], with posteriors" \
         [lsort -stride 2 -integer $nodes] $edges
