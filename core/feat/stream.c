@@ -86,6 +86,7 @@ static bool take_samples(stream *s, size_t i, GError **err) {
     s->flows[i].complete = own;
     s->flows[i].data = own->data;
     s->job->seconds = (double)recording->samples->rows / recording->rate;
+    if (recording->rate < s->pipeline->nodes[i].form.rate) s->job->narrow_rate = recording->rate;
     return true;
 }
 

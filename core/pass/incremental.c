@@ -41,14 +41,16 @@ void eg_follow_clear(listener *l) {
     eg_unref(l->past);
 }
 
-static GPtrArray *starting_moments(const incremental_pass *pass) {
+/* The starting means are far from those of audio that lacks the upper band, so there they count as one frame. */
+static GPtrArray *starting_moments(const incremental_pass *pass, bool is_narrow) {
+    const double frames = !pass->opts->cms ? 1 : is_narrow ? MIN(pass->opts->mean_prior, 1) : pass->opts->mean_prior;
     const eg_pipeline *pipeline = pass->set->pipeline;
     GPtrArray *moments = eg_speaker_moments_new(pipeline);
     for (size_t i = 0; i < pipeline->count; i++) {
         const eg_node *node = &pipeline->nodes[i];
         const eg_moments *start =
             eg_node_reads(node, EG_READS_MOMENTS) ? eg_speaker_starting_means(pass->set, node) : nullptr;
-        if (start) eg_speaker_moments_add(moments, i, start, pass->opts->cms ? pass->opts->mean_prior : 1);
+        if (start) eg_speaker_moments_add(moments, i, start, frames);
     }
     return moments;
 }
@@ -116,7 +118,7 @@ static bool review(listener *l, GError **err) {
     const eg_aligned_recording *past = (const eg_aligned_recording *)l->past->utterances->data;
     g_autoptr(GPtrArray) stages = g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref);
     g_ptr_array_unref(l->moments);
-    l->moments = starting_moments(l->pass);
+    l->moments = starting_moments(l->pass, l->is_narrow);
     for (size_t i = 0; i < l->past->utterances->len; i++) {
         g_ptr_array_add(stages, eg_stage_cepstra(l->pipeline, &past[i].recording, l->warp, l->task->run, err));
         if (!stages->pdata[i] ||
@@ -190,10 +192,13 @@ static eg_hypothesis *recognise(const listener *l, const GPtrArray *features, GE
     return hypothesis;
 }
 
-static GPtrArray *features_to_decode(const listener *l, const eg_job *cepstra, GError **err) {
+static GPtrArray *features_to_decode(listener *l, const eg_job *cepstra, GError **err) {
     const eg_incremental_opts *opts = l->pass->opts;
     if (l->frames > 0 || !opts->cms || !opts->own_means) return features_from(l, cepstra, l->moments, err);
-    g_autoptr(GPtrArray) own = starting_moments(l->pass);
+    l->is_narrow = cepstra->narrow_rate > 0;
+    g_ptr_array_unref(l->moments);
+    l->moments = starting_moments(l->pass, l->is_narrow);
+    g_autoptr(GPtrArray) own = starting_moments(l->pass, l->is_narrow);
     return eg_stage_measure(l->pipeline, cepstra, own, l->task->run, err) ? features_from(l, cepstra, own, err)
                                                                           : nullptr;
 }
@@ -224,7 +229,7 @@ listener eg_follow_from(const incremental_pass *pass, const eg_speaker_state *st
                       pass->set->pipeline,
                       .start = start->fsa,
                       start->warp,
-                      .moments = starting_moments(pass),
+                      .moments = starting_moments(pass, false),
                       eg_ref(start->fsa),
                       .past = pass->opts->vtln || pass->opts->fsa ? eg_speech_sample_new() : nullptr};
 }

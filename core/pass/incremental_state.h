@@ -26,6 +26,7 @@ typedef struct {
 
     double warp;
     bool is_held_back; /* from a better warp, by the limit on one move */
+    bool is_narrow;    /* the first utterance lacked the upper band */
     GPtrArray *moments;
     eg_matrix *matrix;
     eg_tally *tally;        /* under that warp and those means */
