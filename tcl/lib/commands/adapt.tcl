@@ -3,7 +3,7 @@
 egret::subcommand adapt {Port a model to the channel or speaker of some transcribed speech: anything from one utterance
     to hours. The model's training audio is not needed.
     Example: egret adapt model calls phone-model} {
-    {model    file "a model's folder"}
+    {model    file "a model's folder, or the name of a shipped one, as en"}
     {corpus   file "transcribed speech, in any layout"}
     {newModel file "the folder to make; an older model there is replaced"}
 } [concat {

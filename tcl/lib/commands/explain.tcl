@@ -4,7 +4,7 @@ egret::subcommand explain {Say why each misrecognised utterance is wrong: an unk
     It decodes as egret decode -adapt none does.
     Example: egret explain model an4/test -lm an4.lm
     egret explain model hello.wav -words 'hello world'} {
-    {model  file "a model's folder"}
+    {model  file "a model's folder, or the name of a shipped one, as en"}
     {corpus file "a corpus with transcripts, or an audio file"}
 } [concat {
     {-ids   words "only these utterances"}
