@@ -63,7 +63,7 @@ proc ::egret::NoteWorthChecking {entries report} {
 egret::subcommand align {Find when each word and phone of the transcripts is spoken, and how well it fits. Recordings may be
     long, and transcripts imperfect. Times count from the start of the recording.
     Example: egret align model interviews -format textgrid -out grids} {
-    {model  file "a model's folder"}
+    {model  file "a model's folder, or the name of a shipped one, as en"}
     {corpus file "recordings with their transcripts"}
 } [concat {
     {-format {choice ctm textgrid json npy ark}
