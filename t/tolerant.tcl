@@ -44,6 +44,9 @@ is "a wrong word has the lowest confidence" [lindex [lsort -indices -real [field
 like "and is marked" [egret::doubts $words] "*words be *"
 near "the others keep their times" [times [lreplace $words 3 5]] [trueTimes [lreplace $truth 3 5]] 0.035
 
+set words [align short.wav [lreplace $said end end be]]
+holds "a pause does not take a wrong word's speech" {[dict get [lindex $words end] start] < [lindex $truth end 1] + 0.05}
+
 proc doubtsAround {pause} {
     egret::doubts [list {word a kind word start 0 end 1 confidence 0} [list word SIL kind pause start 1 end [expr {1 + $pause}]] \
         [list word b kind word start [expr {1 + $pause}] end [expr {2 + $pause}] confidence 0]]

@@ -107,15 +107,34 @@ static double sum_of(const float *values, size_t count) {
     return sum;
 }
 
+/* Whether a path's word is a pause over sound that is far from one. */
+static bool is_false_pause(const eg_alignment *path, size_t word, const float *gains) {
+    const size_t first = eg_aligned_word_start(path, word), frames = eg_aligned_word_start(path, word + 1) - first;
+    return path->words[word].word.kind == EG_PAUSE && sum_of(gains + first, frames) < -PAUSE_LOSS * (double)frames;
+}
+
+/* Any sound covers pauses too, so those may come before and after the words. But they must not take the speech from
+ * words that fit it even worse. */
+static bool force_words(const job *work, phrase part, eg_alignment **path, GError **err) {
+    job strict = *work;
+    strict.opts.noise = strict.opts.edge_words = 0;
+    if (!try_search(&strict, part, path, err)) return false;
+    const float *gains = work->gains + part.first;
+    if (!*path || part.first_word == part.end_word ||
+        !(is_false_pause(*path, 0, gains) || is_false_pause(*path, (*path)->word_count - 1, gains)))
+        return true;
+    g_clear_pointer(path, eg_unref);
+    strict.opts.edge_pause = 0;
+    return try_search(&strict, part, path, err);
+}
+
 /* Frames that went to any sound. Words whose place they take are better given their phones, if those fit the time,
  * with the low confidences that they earn. With no words, what is close to a pause is a breath or the like. */
 static bool add_stretch(const job *work, phrase part, eg_splice *splice, GError **err) {
     const size_t count = part.end_word - part.first_word;
     const bool is_short = part.frames < SHORTEST_STRETCH;
-    job strict = *work;
-    strict.opts.noise = strict.opts.edge_pause = strict.opts.edge_words = 0;
     eg_auto eg_alignment *forced = nullptr;
-    if ((count == 0 || part.frames <= count * LONGEST_WORD) && !try_search(&strict, part, &forced, err)) return false;
+    if ((count == 0 || part.frames <= count * LONGEST_WORD) && !force_words(work, part, &forced, err)) return false;
     if (forced &&
         (count > 0 || is_short || sum_of(work->gains + part.first, part.frames) > -PAUSE_LOSS * (double)part.frames)) {
         eg_splice_words(splice, forced, 0, forced->word_count, part.first_word);
