@@ -17,7 +17,7 @@ set source {
     say {Well added.}
 
     step "Doubling"
-    ask {Write double.}
+    task {Write double.}
     hint {Multiply.}
     solution {proc double {x} {expr {2 * $x}}}
     check {lab::near [double 4] 8 -what "double 4" -slips {16 "That is the square."}}
@@ -79,7 +79,7 @@ foreach {name from to message} {
     "a check that takes anything" {lab::near [double 4] 8} {list} {*step 2, "Doubling": the check accepts a wrong answer*}
     "an error in a script" {double [llength} {treble [llength} {*step 3, "The end": invalid command name "treble"*}
     "no hint" {hint {Multiply.}} {} {*bad.tcl: the exercise of "Doubling" needs a hint and a solution*}
-    "a hint with no question" {ask {Write double.}} {} {*bad.tcl:18: this must follow an ask*}
+    "a hint with no question" {task {Write double.}} {} {*bad.tcl:18: this must follow an ask*}
     "two steps of one name" {step "The end"} {step Adding} {*two steps named "Adding"*}
     "no title" {title "Sums <&>"} {} {*bad.tcl is not a lab*}
 } {

@@ -163,7 +163,7 @@ run {
     [FMatrix bands] := [fs:LOGMEL.data covariance]
     bands show -title "Covariance of the log bands"
 }
-ask {
+task {
     Write a procedure that computes c[k], for k of 1 or more, from a list of bands. Then type "answer". Start like this;
     pi is acos(-1), and [llength $bands] is N:
 
@@ -208,7 +208,7 @@ say {
     microphone. And a frame says nothing of which way the sound is moving, so we append each coefficient's slope over five
     frames, its delta, and the slope of that.
 }
-ask {
+task {
     Make the feature MFCC in fs, with 39 coefficients: CEP less its mean, then the deltas of that, then their deltas.
     The methods are meansub, regression and merge; "help FeatureSet merge" explains one. Then type "answer".
 }

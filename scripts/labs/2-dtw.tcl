@@ -51,7 +51,7 @@ run {
     b configure
     a row 0
 }
-ask {
+task {
     First we need to compare two frames. Write their Euclidean distance, and type "answer". foreach can walk along two
     lists at once:
 
@@ -96,7 +96,7 @@ solution {dict get [dtw $short $long] cost}
 
 step "The algorithm"
 say {Now let the computer do it. "a puts" gives a matrix as a list of rows.}
-ask {
+task {
     Write the cost of the best alignment of two lists of frames, using your distance, and type "answer".
 
         proc warpCost {as bs} {...}
@@ -167,7 +167,7 @@ run {
     set tests
     dict get [dtw a b] mean
 }
-ask {
+task {
     Write a procedure that returns the word whose template has the least mean distance from a matrix, and type "answer".
 
         proc recognise {matrix templates} {

@@ -64,7 +64,7 @@ say {
         N(x) = exp(-(x - mean)^2 / (2 variance)) / sqrt(2 pi variance)
         p(x) = sum over Gaussians of  weight * N(x)
 }
-ask {
+task {
     Write a procedure that returns the list of the terms weight * N(x), one for each Gaussian. Then type "answer". pi is
     acos(-1).
 
@@ -114,7 +114,7 @@ run {
     lassign [lindex $single 0] - mean variance
     set guess [lmap side {-0.5 0.5} {list 0.5 [expr {$mean + $side * sqrt($variance)}] $variance}]
 }
-ask {Write "proc posteriors {x mixture} {...}", which returns the list of posteriors, and type "answer".}
+task {Write "proc posteriors {x mixture} {...}", which returns the list of posteriors, and type "answer".}
 hint {Call terms once. "tcl::mathop::+ {*}$list" adds up a list, and lmap makes a new list from an old one.}
 solution {
     proc posteriors {x mixture} {
@@ -140,7 +140,7 @@ say {
 
     Because they are only sums, many computers can each gather some, and add them up afterwards.
 }
-ask {Write "proc improve {values mixture} {...}", which does one E step and one M step and returns the new mixture. Then type
+task {Write "proc improve {values mixture} {...}", which does one E step and one M step and returns the new mixture. Then type
     "answer".}
 hint {Take one Gaussian k at a time. For each x, g is [lindex [posteriors $x $mixture] $k].}
 hint {Start n, s and q at 0.0 for each Gaussian, and lappend [list $weight $mean $variance] to the result.}

@@ -97,7 +97,7 @@ run {
     proc least {a b} {expr {min($a, $b)}}
     advance {start 0} $arcs least
 }
-ask {
+task {
     Write the rest, and type "answer". For each row of costs: advance, drop the key "end", and add each state's emission.
     After the last row, advance once more, and return the cost at "end".
 
@@ -139,7 +139,7 @@ say {
 
     But exp(-1000) is 0 to a computer, and real costs are larger than that.
 }
-ask {Write "proc both {a b} {...}" so that it works for costs of any size, and type "answer".}
+task {Write "proc both {a b} {...}" so that it works for costs of any size, and type "answer".}
 hint {Take the smaller cost out as a factor: exp(-a) + exp(-b) = exp(-a) (1 + exp(a - b)).}
 hint {The result is min(a, b) - ln(1 + exp(-|a - b|)).}
 solution {proc both {a b} {expr {min($a, $b) - log(1 + exp(-abs($a - $b)))}}}
@@ -226,7 +226,7 @@ run {
     look
     set reports [list [egret::reestimate fresh speech]]
 }
-ask {
+task {
     "egret::reestimate fresh speech" is one iteration of Baum-Welch over the whole corpus, and returns a dict with the
     score of a frame. Repeat it, adding each result to the list $reports, until the score falls by less than 0.05. Then
     type "answer".

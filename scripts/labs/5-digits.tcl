@@ -70,7 +70,7 @@ run {
     sys.dictionary lookup [lindex $vocabulary 0]
     sys.dictionary missing $vocabulary
 }
-ask {Add the missing word, as in "sys.dictionary add cat {K AE T}", and type "answer".}
+task {Add the missing word, as in "sys.dictionary add cat {K AE T}", and type "answer".}
 hint {Say it slowly, and pick from the phones above. IY is the vowel of "see", IH of "sit", OW of "go" and AH of "cup".}
 hint {The shipped model knows it: "en.dictionary lookup $missing". "sys.dictionary delete $missing" removes a bad try.}
 solution {sys.dictionary add $missing [lindex [en.dictionary lookup $missing] 1]}
@@ -97,7 +97,7 @@ run {
     }
     sys.features setDesc $description
 }
-ask {Extend the description so that it ends in a feature FEAT of 24 coefficients: CMS with two orders of deltas. Give it to
+task {Extend the description so that it ends in a feature FEAT of 24 coefficients: CMS with two orders of deltas. Give it to
     sys.features again, and type "answer".}
 hint {"append description {...}" adds lines. Each starts with $fes.}
 hint {They are "$fes regression D1 CMS", the same from D1 to D2, and "$fes merge FEAT CMS D1 D2".}
@@ -131,7 +131,7 @@ run {
     stats update
     stats clear
 }
-ask {
+task {
     Those last four commands are one iteration. Do about five more. Then double the Gaussians, with
     "sys.distribs split N", and do five again. Type "answer" when the score has settled.
 }
@@ -171,7 +171,7 @@ run {
     example sentences 3
     join $vocabulary " | "
 }
-ask {Make a Grammar named digits that allows one or more words of $vocabulary, in any order. Then type "answer".}
+task {Make a Grammar named digits that allows one or more words of $vocabulary, in any order. Then type "answer".}
 hint {Inside double quotes, Tcl fills in commands: "... = ([join $vocabulary { | }]) ...".}
 hint {The rule is the choice of all words, in round brackets, followed by +.}
 solution {Grammar digits -text "#JSGF V1.0; grammar g; public <digits> = ([join $vocabulary { | }])+;"}

@@ -180,7 +180,7 @@ run {
     sys.features matrix LDA lda.matrix
     sys.features setDesc [string cat [sys.features desc] \n {$fes matmul PROJECTED STACKED LDA}]
 }
-ask {Grow new trees of 500 leaves on the feature PROJECTED, and type "answer". egret::growTree does in one command what
+task {Grow new trees of 500 leaves on the feature PROJECTED, and type "answer". egret::growTree does in one command what
     step 3 did; "help growTree" explains it.}
 hint {It takes the system and the labels, and you need the options -feature and -leafN. "-grow {-minFrames 50}" is as before.}
 solution {egret::growTree sys labels -feature PROJECTED -leafN 500 -grow {-minFrames 50}}

@@ -104,7 +104,7 @@ run {
     en.features eval [test item [lindex [test ids] 0]]
     set original [en.features:$feature.data row 20]
 }
-ask {Estimate the map along labels with a SignalAdapt named fsa, and type "answer". Like every estimator in Egret, it first
+task {Estimate the map along labels with a SignalAdapt named fsa, and type "answer". Like every estimator in Egret, it first
     accumulates statistics and then computes from them; see "help SignalAdapt".}
 hint {"SignalAdapt fsa en" makes it. Then come the methods accu and compute.}
 solution {
@@ -179,7 +179,7 @@ run {
     set first [dec decode test]
     Labels guesses test
 }
-ask {Adapt to test by FSA, with neither its transcripts nor enrolment. Decode it again, and give the result:
+task {Adapt to test by FSA, with neither its transcripts nor enrolment. Decode it again, and give the result:
     "answer [dec decode test]". The method alignResult of Labels aligns what a decoder has just recognised.}
 hint {"guesses alignResult dec" comes first. The statistics in fsa are still those of enrolment, so clear them.}
 hint {Then "fsa accu guesses" and "fsa compute".}

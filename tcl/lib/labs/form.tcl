@@ -1,7 +1,7 @@
 # Finds labs, and reads a lab's file into steps. Reading runs none of the steps' scripts.
 #
-#   step      title; parts, a flat list of say, run or prepare and its text; and, if it has an exercise: ask, hints,
-#             solution, check, and then, the parts that follow it
+#   step      title; parts, a flat list of say, run or prepare and its text; and, if it has an exercise: ask, its
+#             text; task, if it makes something; hints; solution; check; and then, the parts that follow it
 
 namespace eval ::lab {
     # Of the lab that has been read.
@@ -15,6 +15,7 @@ namespace eval ::lab::form {
     proc run {script} {::lab::AddPart run $script}
     proc prepare {script} {::lab::AddPart prepare $script}
     proc ask {text} {::lab::AddToExercise ask $text}
+    proc task {text} {ask $text; ::lab::AddToExercise task 1}
     proc hint {text} {::lab::AddToExercise hints $text}
     proc solution {script} {::lab::AddToExercise solution $script}
     proc check {script} {::lab::AddToExercise check $script}
@@ -43,7 +44,7 @@ proc ::lab::AddPart {kind text} {
 proc ::lab::AddToExercise {key text} {
     variable steps
     set step [LastStep]
-    if {$key ne "ask" && ![dict exists $step ask]} {fail FORMAT "this must follow an ask"}
+    if {$key ne "ask" && ![dict exists $step ask]} {fail FORMAT "this must follow an ask or a task"}
     if {$key eq "hints"} {return [lset steps end [dict lappend step hints [Dedented $text]]]}
     if {[dict exists $step $key]} {fail FORMAT "a step can have only one $key"}
     lset steps end [dict replace $step $key [Dedented $text]]

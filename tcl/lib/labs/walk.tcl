@@ -90,6 +90,11 @@ proc ::lab::Resume {} {
     Advance
 }
 
+# Later steps may need what a task makes.
+proc ::lab::DoTask {} {
+    if {[dict exists [Present] task]} {Guarded {uplevel #0 [dict get [Present] solution]}}
+}
+
 # Makes the objects of the steps before the one to go on from, with the worked solutions in place of the student's.
 proc ::lab::Rebuild {} {
     variable stepX
@@ -99,7 +104,7 @@ proc ::lab::Rebuild {} {
     Quietly {
         for {set stepX 0} {$stepX < $targetX} {incr stepX} {
             Perform parts
-            if {[dict exists [Present] ask]} {Guarded {uplevel #0 [dict get [Present] solution]}}
+            DoTask
             Perform then
         }
     }
@@ -140,8 +145,8 @@ proc ::lab::IsLast {} {
 proc ::lab::PrintWayOn {} {
     variable stage
     if {$stage eq "asking"} {
-        set isSolved [expr {[Recorded outcome] eq "solved"}]
-        Print [expr {$isSolved ? {(You have solved this: "next" goes on.)} : {("answer" checks; "hint" helps; "skip" goes on.)}}]
+        if {[Recorded outcome] eq "solved"} {return [Print {(You have solved this: "next" goes on.)}]}
+        Print "(\"answer[expr {[dict exists [Present] task] ? "" : " VALUE"}]\" checks; \"hint\" helps; \"skip\" goes on.)"
     } elseif {[IsLast]} {
         Print "That was the last step: [Tally]. To hand in your work, leave, and give \"egret lab\" the same lab and\
             \"-report work.html\"."
@@ -178,7 +183,7 @@ proc ::lab::Next {} {
 
 proc ::lab::Skip {} {
     NeedExercise
-    Quietly {Guarded {uplevel #0 [dict get [Present] solution]}}
+    Quietly DoTask
     Close skipped
     if {[llength [dict get [Present] then]] || [IsLast]} Advance else {variable stage done; Next}
 }
@@ -209,7 +214,7 @@ proc ::lab::Answer {answer} {
 
 egret::command ::next {In a lab, go on to the next step.} {} {} {::lab::Next}
 egret::command ::hint {In a lab, get the exercise's next hint.} {} {} {::lab::Hint}
-egret::command ::skip {In a lab, leave the exercise for later. Its solution runs unseen, since later steps may need it.} {} {} {
+egret::command ::skip {In a lab, leave the exercise for later. If it was to make something, that is made for you.} {} {} {
     ::lab::Skip
 }
 
