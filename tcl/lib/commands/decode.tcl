@@ -3,7 +3,7 @@
 egret::subcommand decode {Recognise speech. Prints "words (utterance-id)" for every utterance.
     Example: egret decode model an4/test -lm an4.lm
     egret decode model command.wav -grammar commands.gram} {
-    {model    file "a model's folder"}
+    {model    file "a model's folder, or the name of a shipped one, as en"}
     {input... file "a corpus, or audio files"}
 } [concat $::egret::decoderOptions $::egret::unknownOptions {
     {-adapt       {choice none incremental batch}

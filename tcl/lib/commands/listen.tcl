@@ -3,7 +3,7 @@
 egret::subcommand listen {Recognise live speech from standard input. Prints "words (stdin-0001)" as each utterance ends.
     The input is WAV, or raw 16-bit little-endian samples of one channel.
     Example: arecord -f S16_LE -r 16000 | egret listen model} {
-    {model file "a model's folder"}
+    {model file "a model's folder, or the name of a shipped one, as en"}
 } [concat $::egret::decoderOptions $::egret::unknownOptions {
     {-rate      {integer 4000 768000}     "of raw samples, in Hz; without it, the model's"}
     {-adapt     {choice none incremental} "to the speaker's earlier utterances: by cepstral means alone, or fully" incremental}
