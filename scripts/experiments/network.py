@@ -7,6 +7,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Layers = list[tuple[Floats, Floats]]
 
 CONTEXT = (-6, -3, 0, 3, 6)
 HIDDEN = (256, 256)
@@ -14,17 +18,17 @@ RATES = (0.3, 0.3, 0.15, 0.05)  # one for each epoch
 BATCH = 256
 
 
-def read_script(path):
+def read_script(path: Path) -> dict[str, str]:
     return dict(line.split(maxsplit=1) for line in path.read_text(encoding="utf-8").splitlines())
 
 
-def read_inputs(path):
+def read_inputs(path: str) -> Floats:
     frames = np.load(path)
     times = np.arange(len(frames))
     return np.hstack([frames[np.clip(times + offset, 0, len(frames) - 1)] for offset in CONTEXT])
 
 
-def forward(layers, inputs):
+def forward(layers: Layers, inputs: Floats) -> tuple[list[Floats], Floats]:
     """Each layer's input, and the log posteriors."""
     seen = [inputs]
     for weights, biases in layers[:-1]:
@@ -34,7 +38,7 @@ def forward(layers, inputs):
     return seen, logits - np.log(np.exp(logits).sum(1, keepdims=True))
 
 
-def train(inputs, targets, class_count):
+def train(inputs: Floats, targets: NDArray[np.int32], class_count: int) -> Layers:
     """Stochastic gradient descent on the cross-entropy."""
     random = np.random.default_rng(0)
     sizes = (inputs.shape[1], *HIDDEN, class_count)
@@ -54,7 +58,7 @@ def train(inputs, targets, class_count):
     return layers
 
 
-def main(training, test, out):
+def main(training: Path, test: Path, out: Path) -> None:
     features, labels = read_script(training / "feats.scp"), read_script(training / "ali.scp")
     inputs = np.vstack([read_inputs(features[utterance]) for utterance in labels])
     targets = np.concatenate([np.load(path) for path in labels.values()])
