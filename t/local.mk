@@ -2,7 +2,8 @@
 LDADD = $(libegret_la_OBJECTS) $(libegret_la_LIBADD)
 AM_LDFLAGS = -no-install
 
-check_PROGRAMS += t/edits t/features t/frame_scorer t/fsa t/linalg t/ngram t/ngram_estimate t/scorers t/simd
+check_PROGRAMS += t/bottleneck t/edits t/features t/frame_scorer t/fsa t/linalg t/ngram t/ngram_estimate t/scorers \
+    t/simd
 t_ngram_LDADD = $(LDADD) $(CORE_LIBS)
 EXTRA_DIST += $(tcl_tests) t/lib t/run
 

@@ -7,9 +7,9 @@ libegrettcl_la_SOURCES = tcl/runtime/arguments.c tcl/runtime/call.c tcl/runtime/
     tcl/runtime/common_methods.c tcl/runtime/describe.c tcl/runtime/internal.h tcl/runtime/library.c \
     tcl/runtime/path.c tcl/runtime/progress.c tcl/runtime/runtime.c tcl/runtime/runtime.h tcl/runtime/values.c \
     tcl/bind/acoustic_map.c tcl/bind/alignment.c tcl/bind/alignment.h tcl/bind/archive.c tcl/bind/bbi_tree.c \
-    tcl/bind/channel.c tcl/bind/codebook_set.c tcl/bind/corpus.c tcl/bind/decoder.c tcl/bind/decoder.h \
-    tcl/bind/dictionary.c tcl/bind/distrib_set.c tcl/bind/dtw.c tcl/bind/duration.c tcl/bind/endpointer.c \
-    tcl/bind/estimator.c tcl/bind/estimator.h tcl/bind/feature.c tcl/bind/feature_apply.c \
+    tcl/bind/bottleneck.c tcl/bind/channel.c tcl/bind/codebook_set.c tcl/bind/corpus.c tcl/bind/decoder.c \
+    tcl/bind/decoder.h tcl/bind/dictionary.c tcl/bind/distrib_set.c tcl/bind/dtw.c tcl/bind/duration.c \
+    tcl/bind/endpointer.c tcl/bind/estimator.c tcl/bind/estimator.h tcl/bind/feature.c tcl/bind/feature_apply.c \
     tcl/bind/feature_description.c tcl/bind/feature_description.h tcl/bind/feature_eval.c tcl/bind/feature_set.c \
     tcl/bind/feature_speakers.c tcl/bind/feature_steps.c tcl/bind/feature_steps.h tcl/bind/fmatrix.c \
     tcl/bind/fvector.c tcl/bind/grammar.c tcl/bind/hmm.c tcl/bind/hmm.h tcl/bind/import.c tcl/bind/labels.c \

@@ -59,6 +59,32 @@ static bool prepare_matmul(eg_step *step, GError **err) {
     return eg_prepare_linear(step, eg_matrix_from(matrix->data, rows, matrix->cols, err), err);
 }
 
+static bool prepare_layer(eg_step *step, GError **err) {
+    const eg_matrix *matrix = step->matrix;
+    const size_t inputs = step->in->cols;
+    if (matrix->cols != inputs + 1)
+        return eg_fail(err, EG_ESHAPE,
+                       "the matrix is %zux%zu, but needs a column for each of the source's %zu coefficients, and one "
+                       "for the bias",
+                       matrix->rows, matrix->cols, inputs);
+    eg_matrix *weights = eg_matrix_new(matrix->rows, inputs, err);
+    for (size_t i = 0; weights && i < matrix->rows; i++)
+        memcpy(eg_row(weights, i), eg_row(matrix, i), inputs * sizeof(float));
+    step->scratch = matrix->rows;
+    return eg_prepare_linear(step, weights, err);
+}
+
+static void run_layer(const eg_step *step, const eg_block *block) {
+    const size_t units = step->out.cols;
+    float *bias = block->scratch;
+    for (size_t i = 0; i < units; i++) bias[i] = eg_row(step->matrix, i)[step->in->cols];
+    eg_run_linear(step, block);
+    for (float *out = block->out; out < block->out + values_in(step, block); out += units) {
+#pragma omp simd
+        for (size_t i = 0; i < units; i++) out[i] = MAX(out[i] + bias[i], 0);
+    }
+}
+
 static void copy_columns(size_t rows, size_t cols, const float *from, size_t from_stride, float *to, size_t to_stride) {
     for (size_t t = 0; t < rows; t++) memcpy(to + t * to_stride, from + t * from_stride, cols * sizeof *to);
 }
@@ -139,6 +165,9 @@ const eg_step_type eg_number_steps[] = {
            .doc = "the name of one of this set's matrices; outside a description, also any FMatrix"}),
      ROWS({"-cut", EG_INT, PARAM(count), 0, EG_WIDEST, "use only this many rows; 0 is all"}), .takes_matrix = true,
      .prepare = prepare_matmul, eg_run_linear},
+    {"layer", "Each frame x becomes max(0, M x + b): a layer of rectified units.", "fs layer HIDDEN STACKED LAYER1", 1,
+     ROWS({"matrix", EG_TEXT, PARAM(text), .doc = "as for matmul, with b as its last column"}), .may_overflow = true,
+     .takes_matrix = true, .prepare = prepare_layer, run_layer},
     {"merge", "Put the coefficients of several features side by side.", "fs merge F CMS D DD", EG_ANY_SOURCES,
      .prepare = prepare_merge, merge, .length = merged_length},
     {"split", "Take a range of coefficients.", "fs split NOENERGY CEP 1 12", 1,

@@ -63,6 +63,7 @@
     X(search) \
     X(dtw) \
     X(pieces) \
+    X(bottleneck) \
     /* end of types */
 
 #define EG_COMMAND_TABLES(X) \

@@ -1,7 +1,8 @@
 # Running a recipe in stages, so that an interrupted run can go on from the last stage that it finished.
 
 # Links the caller's variable recipeRun to that of the innermost runRecipe; false if there is none. It is a dict of
-# system, labels, folder, fingerprint, stageX and doneN, and the name, from and to of the present stage.
+# system, labels, folder, fingerprint, stageX and doneN; the name, from and to of the present stage; and the share of
+# the progress bar that the present recipe has.
 proc ::egret::InRecipe {} {
     for {set level [expr {[info level] - 2}]} {$level > 0} {incr level -1} {
         if {[namespace tail [lindex [info level $level] 0]] eq "runRecipe"} {
@@ -22,7 +23,7 @@ egret::command runRecipe {Train a system by a recipe: a script in which $sys, $c
     {-origin      text "for a corpus that each run makes afresh: a text that differs whenever its contents would"}
 } {
     set file [RecipeFile $recipe]
-    set recipeRun [dict create system $system labels $labels folder $checkpoints stageX 0 doneN 0]
+    set recipeRun [dict create system $system labels $labels folder $checkpoints stageX 0 doneN 0 share 1]
     if {$checkpoints ne ""} {
         Resume [Fingerprint $system [expr {$origin ne "" ? $origin : [CorpusChecksum $labels.corpus]}] $file]
     }
@@ -45,8 +46,16 @@ proc ::egret::RecipeFile {recipe} {
 egret::command recipe {Within a recipe, run another one, to build on it.
     Example: egret::recipe mono} {
     {name text "a Tcl file, or the name of one in scripts/recipes"}
-} {} {
-    uplevel 1 [list source -encoding utf-8 [RecipeFile $name]]
+} {
+    {-to {real 0 1} "the part of this recipe's time that is over when that one ends, for the progress bar" 1}
+} {
+    set script [list source -encoding utf-8 [RecipeFile $name]]
+    if {![InRecipe]} {return [uplevel 1 $script]}
+    set share [dict get $recipeRun share]
+    dict set recipeRun share [expr {$share * $to}]
+    uplevel 1 $script
+    dict set recipeRun share $share
+    return
 }
 
 egret::command stage {Run one stage of a recipe, report it, and save the system and the labels after it.
@@ -72,8 +81,8 @@ egret::command stage {Run one stage of a recipe, report it, and save the system 
 # The next command does this part of the present stage, if there is one.
 proc ::egret::StageProgress {start end} {
     if {![InRecipe] || ![dict exists $recipeRun name]} return
-    set from [dict get $recipeRun from]
-    set span [expr {[dict get $recipeRun to] - $from}]
+    set from [expr {[dict get $recipeRun share] * [dict get $recipeRun from]}]
+    set span [expr {[dict get $recipeRun share] * [dict get $recipeRun to] - $from}]
     progress [dict get $recipeRun name] [expr {$from + $span * $start}] [expr {$from + $span * $end}]
 }
 

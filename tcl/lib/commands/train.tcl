@@ -8,7 +8,7 @@ egret::subcommand train {Train a recogniser. Each stage is saved in MODEL.partia
     {dict   file "the pronunciations; or the word letters, to take each letter as a phone"}
     {model  file "the folder to make; an older model there is replaced"}
 } [concat {
-    {-recipe   text "mono, lda, default, in-car, words, or a Tcl file like those in scripts/recipes" default}
+    {-recipe   text "mono, lda, default, best, in-car, words, or a Tcl file like those in scripts/recipes" default}
     {-noise    text "add noise to the speech from these: audio files, folders or patterns, as 'fan.wav cars/*.flac'"}
     {-snr      text "dB of speech above that noise: a number, or a range from which each utterance draws" 0:12}
     {-response text "convolve each utterance with one of these impulse responses, named as for -noise"}
