@@ -31,7 +31,7 @@ static bool add_whole(const reader *r, const char *text, const GError *problem, 
 }
 
 /* `like` has the stem of the id, the speaker and the channel. */
-static bool add_stretch(const reader *r, const eg_listing *like, size_t number, const eg_interval *stretch,
+static bool add_stretch(const reader *r, const eg_listing *like, size_t number, const eg_tier_entry *stretch,
                         GError **err) {
     g_autofree char *id = g_strdup_printf("%s-%04zu", like->id, number);
     eg_listing row = {id,           like->audio,  like->speaker, stretch->label, MAX(stretch->start, 0),
@@ -56,7 +56,7 @@ static const char *own_speaker(const reader *r) {
 /* Plain text. */
 
 /* Takes START END off the front of a label, if it has them. */
-static bool take_times(eg_interval *line) {
+static bool take_times(eg_tier_entry *line) {
     char *rest = (char *)line->label;
     for (double *time = &line->start; time; time = time == &line->start ? &line->end : nullptr) {
         if (!g_ascii_isdigit(*rest)) return false;
@@ -74,9 +74,9 @@ typedef enum { NO_TIMES, IN_SECONDS, IN_SAMPLES } timing;
  * line to line, and are too large to be digits that somebody read out. */
 static timing timing_of(const GArray *lines) {
     bool audacity = true, counted = true;
-    eg_interval line = {};
+    eg_tier_entry line = {};
     for (size_t i = 0; i < lines->len; i++) {
-        const char *whole = g_array_index(lines, eg_interval, i).label;
+        const char *whole = g_array_index(lines, eg_tier_entry, i).label;
         const double last_end = line.end;
         line.label = whole;
         if (!take_times(&line)) return NO_TIMES;
@@ -87,16 +87,16 @@ static timing timing_of(const GArray *lines) {
 }
 
 static bool add_plain(const reader *r, eg_text *text, GError **err) {
-    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(eg_interval));
+    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(eg_tier_entry));
     for (const char *line = nullptr; (line = eg_text_line(text));)
-        g_array_append_vals(lines, &((eg_interval){.label = line, .line = text->line}), 1);
+        g_array_append_vals(lines, &((eg_tier_entry){.label = line, .line = text->line}), 1);
     const timing times = timing_of(lines);
     eg_listing like = *r->recording;
     like.speaker = own_speaker(r);
     g_autoptr(GString) words = g_string_new("");
     size_t count = 0;
     for (size_t i = 0; i < lines->len; i++) {
-        eg_interval *line = &g_array_index(lines, eg_interval, i);
+        eg_tier_entry *line = &g_array_index(lines, eg_tier_entry, i);
         if (times != NO_TIMES && take_times(line) && is_pause(line->label)) continue;
         if (times != IN_SECONDS)
             g_string_append(g_string_append_c(words, ' '), line->label);
@@ -132,7 +132,7 @@ static tier_role role_of(const eg_tier *tier, const char *const *wanted) {
         return NOT_SPEECH;
     bool labelled = false, has_phrases = false;
     for (size_t i = 0; i < tier->intervals->len; i++) {
-        char *label = eg_skip_spaces((char *)g_array_index(tier->intervals, eg_interval, i).label);
+        char *label = eg_skip_spaces((char *)g_array_index(tier->intervals, eg_tier_entry, i).label);
         labelled |= *label != '\0';
         has_phrases |= !is_blank(label + strcspn(label, " \n"));
     }
@@ -149,10 +149,10 @@ static char *speaker_of(const eg_tier *tier) {
 }
 
 /* Joins the words from *next on into one stretch, up to a pause longer than `longest`. False if there are none. */
-static bool join_words(const eg_tier *tier, size_t *next, double longest, GString *words, eg_interval *stretch) {
+static bool join_words(const eg_tier *tier, size_t *next, double longest, GString *words, eg_tier_entry *stretch) {
     g_string_truncate(words, 0);
     for (; *next < tier->intervals->len; ++*next) {
-        const eg_interval *word = &g_array_index(tier->intervals, eg_interval, *next);
+        const eg_tier_entry *word = &g_array_index(tier->intervals, eg_tier_entry, *next);
         if (is_pause(word->label)) continue;
         if (words->len == 0)
             *stretch = *word;
@@ -167,12 +167,12 @@ static bool join_words(const eg_tier *tier, size_t *next, double longest, GStrin
 
 static bool add_tier(const reader *r, const eg_tier *tier, tier_role role, const eg_listing *like, GError **err) {
     g_autoptr(GString) words = g_string_new("");
-    eg_interval stretch = {};
+    eg_tier_entry stretch = {};
     for (size_t next = 0, count = 0; next < tier->intervals->len;) {
         if (role == WORDS)
             join_words(tier, &next, LONGEST_PAUSE, words, &stretch);
         else
-            stretch = g_array_index(tier->intervals, eg_interval, next++);
+            stretch = g_array_index(tier->intervals, eg_tier_entry, next++);
         if (is_blank(stretch.label)) continue;
         if (!add_stretch(r, like, ++count, &stretch, err)) return false;
         g_autofree char *name = eg_as_field(tier->name);
@@ -187,7 +187,7 @@ static bool add_only_tier(const reader *r, const eg_tier *tier, tier_role role, 
     like.speaker = named && !like.speaker && own_speaker(r) ? named : own_speaker(r);
     if (role == UTTERANCES && tier->intervals->len > 1) return add_tier(r, tier, role, &like, err);
     g_autoptr(GString) words = g_string_new("");
-    eg_interval all = {};
+    eg_tier_entry all = {};
     join_words(tier, &(size_t){}, HUGE_VAL, words, &all);
     if (role == UTTERANCES && all.start > 0) return add_tier(r, tier, role, &like, err);
     return add_whole(&(reader){r->corpus, &like, r->path, r->opts}, words->str, nullptr, err);

@@ -86,13 +86,13 @@ static eg_tier *take_tier_head(const parser *p, GError **err) {
         return (void)eg_text_fail(p->text, err, "a tier is an IntervalTier or a TextTier, not \"%s\"", class), nullptr;
     if (!take_text(p, "a tier's name in quotes", &tier.name, err) || !take_times(p, &tier.start, &tier.end, err))
         return nullptr;
-    tier.intervals = g_array_new(false, false, sizeof(eg_interval));
+    tier.intervals = g_array_new(false, false, sizeof(eg_tier_entry));
     g_array_append_val(p->grid->tiers, tier);
     return &g_array_index(p->grid->tiers, eg_tier, p->grid->tiers->len - 1);
 }
 
 static bool take_interval(const parser *p, const eg_tier *tier, GError **err) {
-    eg_interval interval = {};
+    eg_tier_entry interval = {};
     if (tier->of_points ? !take_number(p, "a time", &interval.start, err)
                         : !take_times(p, &interval.start, &interval.end, err))
         return false;

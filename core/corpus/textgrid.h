@@ -7,13 +7,13 @@ typedef struct {
     double start, end; /* seconds; the same for a point */
     const char *label;
     size_t line;
-} eg_interval;
+} eg_tier_entry;
 
 typedef struct {
     const char *name;
     bool of_points;
     double start, end;
-    GArray *intervals; /* of eg_interval */
+    GArray *intervals; /* of eg_tier_entry */
 } eg_tier;
 
 typedef struct {

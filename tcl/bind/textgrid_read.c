@@ -7,7 +7,7 @@
 static Tcl_Obj *tier_value(const eg_tier *tier) {
     Tcl_Obj *dict = Tcl_NewDictObj(), *entries = eg_tcl_list();
     for (size_t i = 0; i < tier->intervals->len; i++) {
-        const eg_interval *each = &g_array_index(tier->intervals, eg_interval, i);
+        const eg_tier_entry *each = &g_array_index(tier->intervals, eg_tier_entry, i);
         Tcl_Obj *entry = eg_tcl_list();
         eg_tcl_append(entry, Tcl_NewDoubleObj(each->start));
         if (!tier->of_points) eg_tcl_append(entry, Tcl_NewDoubleObj(each->end));
