@@ -151,8 +151,8 @@ hint {"egret::table [egret::sweep {beam {60 90}} {trial -beam $beam}]" tries sev
 solution {
     set rows [egret::sweep {beam {60 90 120 150 200}} {trial -beam $beam}]
     egret::table $rows
-    egret::plot [list beams [lmap row $rows {list [dict get $row hmms] [dict get $row wer]}]] -style linespoints -logx \
-        -xlabel "active HMMs" -xunit "a frame" -ylabel WER -yunit %
+    set points [lmap row $rows {list [dict get $row hmms] [dict get $row wer]}]
+    egret::plot [list beams $points] -style linespoints -logx -xlabel "active HMMs" -xunit "a frame" -ylabel WER -yunit %
     set limit [expr {[dict get [lindex $rows end] wer] + 3}]
     lindex [lmap row $rows {if {[dict get $row wer] > $limit} continue; dict get $row beam}] 0
 }
