@@ -35,7 +35,7 @@ uint16_t eg_cursor_half(eg_cursor *file) {
     uint16_t half = 0;
     const uint8_t *bytes = eg_cursor_take(file, 1, sizeof half);
     if (bytes) memcpy(&half, bytes, sizeof half);
-    return file->swapped ? GUINT16_SWAP_LE_BE(half) : half;
+    return file->swapped ? __builtin_bswap16(half) : half;
 }
 
 bool eg_cursor_check(const eg_cursor *file, GError **err) {
