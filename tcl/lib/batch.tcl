@@ -124,7 +124,7 @@ egret::command decodeBatch {Decode a corpus in several passes. After each but th
     {decoder {object Decoder} "set up as for one pass; the early ones are narrower"}
     {corpus  {object Corpus}  "the speech"}
 } {
-    {-passN {integer 1 100} "how many passes in all; 1 adapts only to enrolled speech" 2}
+    {-passN {integer 1 100} "how many passes in all; 1 adapts only to enrolled speech; without it, the system's own"}
     {-scale {real 0.1 10}   "multiplies the last pass's weights and beams if it has adapted Gaussians, which are sharper" 1.2}
     {-vtln  boolean         "estimate warps, if the description applies them" 1}
     {-mllr  boolean         "in the last pass, also move the means for each speaker with enough speech" 1}
@@ -132,6 +132,7 @@ egret::command decodeBatch {Decode a corpus in several passes. After each but th
     {-enrolled {object Labels} "of transcribed speech of the speakers, from egret::enrol, which counts in every estimate"}
 } {
     set system $decoder.system
+    if {$passN eq ""} {set passN [$system configure -passN]}
     set also [dict filter $given key -enrolled]
     set labels [local Labels $corpus]
     ChooseFirstGaussians $system $corpus
