@@ -28,6 +28,7 @@ is "it can be ported" [dict get [runEgret adapt model1 train ported] status] 0
 
 System two -load model1
 is "there are two streams, and two sets of Gaussians" [list [two.senones configure -streamN] [two gaussianSets]] {2 {independent adapted}}
+is "its decoders start with wider beams" [[Decoder wide two] configure -beam] [expr {195 * [two configure -beamScale]}]
 is "the second tree is the first, with other names" [two.senones.tree2 get ROOT-m {C A D}] [two.tree get ROOT-m {C A D}]/NARROW
 fails "there is no third" {egret::trainStream two [Labels none test] NARROW} STATE "the system must have one stream*"
 

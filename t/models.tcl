@@ -83,13 +83,13 @@ tree add a {} - - - A(1)
 
 proc contents {folder} {lmap file [lsort [glob -directory $folder *]] {list [file tail $file] [readFile $file binary]}}
 fs setDesc {$fes readADC ADC $arg(ADC) -rate 8000; $fes adc2mel X ADC 20ms -melN 2}
-sys configure -lm [NGramLM lm -sentences {{ab a}}] -lmWeight 7.5
+sys configure -lm [NGramLM lm -sentences {{ab a}}] -lmWeight 7.5 -beamScale 1.5 -passN 3
 sys save model
 foreach object {fs classes phones tags words cbs dss tree tms senones topologies topoTree lm} {$object destroy}
 is "parts outlive their names" [sys.tree get ROOT-m B] B
 [System loaded -load model] save copy
 ok "saving what was loaded gives the same bytes" [expr {[contents model] eq [contents copy]}]
-is "with its settings" [loaded configure -lmWeight] 7.5
+is "with its settings" [lmap setting {-lmWeight -beamScale -passN} {loaded configure $setting}] {7.5 1.5 3}
 
 writeFile model/notes.txt mine
 sys configure -lm {}

@@ -25,7 +25,9 @@ eg_system *eg_system_new_empty(eg_feature_set *features) {
                           .topology_tree = eg_tree_new(classes, tags, EG_TOPOLOGY_TREE, topologies, topologies->names),
                           .silence = g_strdup("SIL"),
                           .noise = g_strdup("SPN"),
-                          .lm_weight = 15};
+                          .lm_weight = 15,
+                          .beam_scale = 1,
+                          .passes = EG_USUAL_PASSES};
     return system;
 }
 
@@ -40,9 +42,9 @@ bool eg_system_assign(eg_system *system, const eg_system *parts, GError **err) {
         return eg_fail(err, EG_ETYPE,
                        "a system's dictionary and trees must be made with the same Phones, PhonesSet and Tags");
     eg_system old = *system;
-    *system = (eg_system){eg_ref(parts->dictionary), eg_ref(tree),           eg_ref(parts->lm),
-                          g_strdup(parts->silence),  g_strdup(parts->noise), parts->lm_weight,
-                          parts->word_penalty,       parts->gaussians,       eg_ref(parts->pronouncer)};
+    *system = (eg_system){eg_ref(parts->dictionary), eg_ref(tree),      eg_ref(parts->lm),   g_strdup(parts->silence),
+                          g_strdup(parts->noise),    parts->lm_weight,  parts->word_penalty, parts->gaussians,
+                          eg_ref(parts->pronouncer), parts->beam_scale, parts->passes};
     eg_ref(system->gaussians.other);
     clear_system(&old);
     eg_touch(system);

@@ -6,7 +6,10 @@
 #include "core/lex/pronouncer.h"
 #include "core/lm/ngram.h"
 
-enum { EG_MOST_LM_WEIGHT = 100, EG_MOST_PENALTY = 1000 };
+enum { EG_MOST_LM_WEIGHT = 100, EG_MOST_PENALTY = 1000, EG_MOST_PASSES = 100, EG_USUAL_PASSES = 2 };
+
+static constexpr double EG_LEAST_BEAM_SCALE = 0.1;
+static constexpr double EG_MOST_BEAM_SCALE = 10;
 
 /* After speaker-adaptive training there are two sets of Gaussians: one for features as they come, and one for features
  * under a speaker's warp and FSA matrix. Weights and transitions are shared. The codebooks hold the set in use. */
@@ -26,6 +29,8 @@ typedef struct {
     double lm_weight, word_penalty; /* what decoders start from */
     eg_gaussian_sets gaussians;
     eg_pronouncer *pronouncer; /* may be null */
+    double beam_scale;         /* on the beams that decoders start from */
+    int passes;                /* of batch decoding */
 } eg_system;
 
 /* Empty parts, joined to each other. */

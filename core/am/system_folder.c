@@ -54,6 +54,8 @@ static bool write_index(const eg_system *system, const char *path, GError **err)
     eg_list_append(g_string_append(text, "\nnoise"), system->noise);
     eg_list_append_float(g_string_append(text, "\nlmWeight"), (float)system->lm_weight);
     eg_list_append_float(g_string_append(text, "\nwordPenalty"), (float)system->word_penalty);
+    if (system->beam_scale != 1) eg_list_append_float(g_string_append(text, "\nbeamScale"), (float)system->beam_scale);
+    if (system->passes != EG_USUAL_PASSES) g_string_append_printf(text, "\npassN %d", system->passes);
     g_string_append(text, "\nstreams");
     const eg_senone_set *senones = eg_system_senones(system);
     for (size_t stream = 0; stream < senones->stream_count; stream++)
@@ -100,9 +102,9 @@ bool eg_system_save(const eg_system *system, const char *folder, GError **err) {
 }
 
 typedef struct {
-    int format;
+    int format, passes;
     char *silence, *noise;
-    double lm_weight, word_penalty;
+    double lm_weight, word_penalty, beam_scale;
     float weights[EG_MAX_STREAMS];
     size_t stream_count;
 } model_index;
@@ -122,6 +124,11 @@ static bool parse_setting(model_index *index, char **fields, size_t count) {
                index->lm_weight <= EG_MOST_LM_WEIGHT;
     if (strcmp(fields[0], "wordPenalty") == 0)
         return eg_parse_real(fields[1], &index->word_penalty) && fabs(index->word_penalty) <= EG_MOST_PENALTY;
+    if (strcmp(fields[0], "beamScale") == 0)
+        return eg_parse_real(fields[1], &index->beam_scale) && index->beam_scale >= EG_LEAST_BEAM_SCALE &&
+               index->beam_scale <= EG_MOST_BEAM_SCALE;
+    if (strcmp(fields[0], "passN") == 0)
+        return eg_parse_int(fields[1], &index->passes) && index->passes >= 1 && index->passes <= EG_MOST_PASSES;
     if (strcmp(fields[0], "streams") != 0 || count - 1 > EG_MAX_STREAMS) return false;
     for (index->stream_count = 0; index->stream_count < count - 1; index->stream_count++) {
         double weight = 0;
@@ -161,8 +168,15 @@ bool eg_system_check_folder(const char *folder, GError **err) {
 }
 
 static bool apply_index(eg_system *system, const model_index *index, GError **err) {
-    eg_system parts = {system->dictionary, system->topology_tree, nullptr, index->silence, index->noise,
-                       index->lm_weight,   index->word_penalty};
+    eg_system parts = {system->dictionary,
+                       system->topology_tree,
+                       nullptr,
+                       index->silence,
+                       index->noise,
+                       index->lm_weight,
+                       index->word_penalty,
+                       .beam_scale = index->beam_scale,
+                       .passes = index->passes};
     eg_senone_set *senones = eg_system_senones(system);
     const eg_tree *like = senones->trees[0];
     g_autoptr(GPtrArray) trees = g_ptr_array_new_with_free_func((GDestroyNotify)eg_unref);
@@ -221,7 +235,7 @@ static bool load_half(void *context, eg_task *task, GError **err) {
 }
 
 eg_system *eg_system_load(const char *folder, eg_feature_set *features, const eg_run *run, GError **err) {
-    g_auto(model_index) index = {};
+    g_auto(model_index) index = {.beam_scale = 1, .passes = EG_USUAL_PASSES};
     eg_auto eg_system *system = eg_system_new_empty(features);
     loader from = {system, folder};
     const bool ok = read_index(folder, &index, err) && apply_index(system, &index, err) &&

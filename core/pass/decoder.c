@@ -66,6 +66,10 @@ eg_decoder *eg_decoder_new(eg_system *system) {
     g_array_set_clear_func(decoder->aliases, clear_alias);
     decoder->opts.weights.lm_weight = system->lm_weight;
     decoder->opts.weights.word_penalty = system->word_penalty;
+    eg_beams *beams = &decoder->opts.beams;
+    beams->beam *= system->beam_scale;
+    beams->word_beam *= system->beam_scale;
+    beams->max_active = (int)(beams->max_active * system->beam_scale * system->beam_scale);
     return decoder;
 }
 

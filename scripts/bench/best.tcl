@@ -70,7 +70,6 @@ proc egretHears {name train test} {
 
 proc an4Row {name corpus theirs ours} {
     set comparison [egret::compare $corpus $theirs $ours -map {oh o}]
-    bench::heading AN4 "Kaldi, WER %" "best, WER %" difference
     bench::row $name {*}[lmap key {baseline wer} {format %.2f [dict get $comparison $key]}] [interval $comparison]
     return $comparison
 }
@@ -80,18 +79,25 @@ proc kaldiPart {} {
     kaldiHears test [bench::data an4/train] [bench::data an4/test]
 }
 
+proc an4Heading {} {bench::heading AN4 "Kaldi, WER %" "best, WER %" difference}
+
 proc foldsPart {} {
+    an4Heading
     for {set i 0} {$i < $::foldN} {incr i} {
-        lappend theirs {*}[kaldiHears fold$i {*}[fold $i]]
-        lappend ours {*}[egretHears fold$i {*}[fold $i]]
+        set sides [fold $i]
+        lappend ours {*}[egretHears fold$i {*}$sides]
+        lappend theirs {*}[kaldiHears fold$i {*}$sides]
+        set tested [egret::local Corpus -from an4 -ids [dict keys $ours]]
+        set comparison [an4Row "[expr {$i + 1}] of $::foldN folds" $tested $theirs $ours]
+        flush stdout
     }
-    set comparison [an4Row "$::foldN folds" an4 $theirs $ours]
     set gain [expr {100 * (1 - [dict get $comparison wer] / [dict get $comparison baseline])}]
     puts ""
     bench::target [format "%.1f%% fewer errors than Kaldi (at least 20%%)" $gain] {$gain >= 20}
 }
 
 proc an4Part {} {
+    an4Heading
     set sides [list [bench::data an4/train] [bench::data an4/test]]
     an4Row an4/test test-part [kaldiHears test {*}$sides] [egretHears test {*}$sides]
 }

@@ -2,6 +2,7 @@
 # $sys has its dictionary, $corpus is the speech, and $labels are its alignments, none as yet.
 
 egret::recipe default -to 0.25
+$sys configure -beamScale 1.33 -passN 3
 
 # The layers need more speech than this to learn anything that holds for other speakers.
 set hours [expr {[dict get [$labels summary] frameN] / 360000.0}]
@@ -14,9 +15,8 @@ egret::stage "a bottleneck feature" 0.25 0.8 {
 
 egret::stage "a stream on that feature" 0.8 1 {
     $sys useGaussians adapted
-    # Costs at three quarters of their usual scale make every beam a third wider.
-    set report [egret::trainStream $sys $labels NARROW -weights {0.5 0.25}]
-    $sys configure -lmWeight 13.5 -wordPenalty 15
+    set report [egret::trainStream $sys $labels NARROW]
+    $sys configure -lmWeight 18 -wordPenalty 20
     egret::trainIndependent $sys $labels -iterationN 1
     set report
 }

@@ -95,6 +95,9 @@ static const eg_opt rows[] = {
      "the weight that its decoders start with"},
     {"-wordPenalty", EG_REAL, offsetof(eg_system, word_penalty), -EG_MOST_PENALTY, EG_MOST_PENALTY,
      "the penalty that its decoders start with"},
+    {"-beamScale", EG_REAL, offsetof(eg_system, beam_scale), EG_LEAST_BEAM_SCALE, EG_MOST_BEAM_SCALE,
+     "multiplies the beams that its decoders start with; their -maxActive gets its square"},
+    {"-passN", EG_INT, offsetof(eg_system, passes), 1, EG_MOST_PASSES, "the passes that batch decoding makes"},
     {"-gaussians", EG_CHOICE, offsetof(eg_system, gaussians.in_use), 0, 0, "the set in use; useGaussians changes it",
      "independent|adapted", true},
     {}};
