@@ -138,6 +138,14 @@ like "-dict gives it one" [dict get [runEgret align model talks/ann -dict other.
 tones::speak long/talk.wav [set said [concat {*}[lrepeat 60 cad ab dec be]]]
 writeFile long/talk.txt [lreplace $said 50 50]
 is "any number of threads gives the same" [runEgret align model long -threads 1] [runEgret align model long -threads 3]
+runEgret align model long -format textgrid -out again
+runEgret align model long -format textgrid -out again
+is "the same result leaves no backup" [glob again/*] again/talk.TextGrid
+foreach correction {first second} {
+    writeFile again/talk.TextGrid $correction
+    like "a corrected TextGrid is reported" [runEgret align model long -format textgrid -out again] "*kept 1 earlier TextGrid in again*"
+}
+is "and kept" [lmap number {1 2} {readFile again/talk.TextGrid.~$number~}] {first second}
 like "TextGrids need a folder" [runEgret align model talks -format textgrid] "status 2 *name a folder for them with -out*"
 like "that is no file" [runEgret align model talks -out talk.wav] "status 1 *-out needs a folder*"
 done

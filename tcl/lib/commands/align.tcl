@@ -13,6 +13,15 @@ proc ::egret::CheckAlignmentFolder {folder recordings extension} {
     }
 }
 
+# A TextGrid that is in the way may have been corrected by hand. If it differs from `text`, this gives it a backup's name,
+# and is true.
+proc ::egret::KeepEarlier {target text} {
+    if {![file isfile $target] || [FileChecksum $target] == [zlib crc32 [encoding convertto utf-8 $text]]} {return 0}
+    while {[file exists [set backup $target.~[incr number]~]]} {}
+    file rename -- $target $backup
+    return 1
+}
+
 # What the list to check needs of an utterance: {seconds in doubt, confidence, id, recording, doubts}.
 proc ::egret::CheckEntry {recording utterance} {
     set doubts [dict get $utterance doubts]
@@ -95,6 +104,7 @@ egret::subcommand align {Find when each word and phone of the transcripts is spo
     if {$format in {npy ark}} {return [OutputFrameLabels $labels $sys $out $format $phones]}
 
     set entries {}
+    set keptN 0
     set isArray [expr {$format eq "json" && $out eq ""}]
     foreach recording $recordings {
         set utterances [AlignedUtterances $labels $recording [expr {$phones || $format ne "ctm"}]]
@@ -110,10 +120,12 @@ egret::subcommand align {Find when each word and phone of the transcripts is spo
         } else {
             set target $out[dict get $recording path].$extension
             file mkdir [file dirname $target]
+            if {$format eq "textgrid"} {incr keptN [KeepEarlier $target $text]}
             output $target $text
         }
         if {$scores eq ""} {foreach utterance $utterances {lappend entries [CheckEntry $recording $utterance]}}
     }
+    if {$keptN} {note "kept [Plural $keptN {earlier TextGrid}] in $out, as NAME.TextGrid.~1~ or the next number"}
     NoteSkipped [$labels problems]
     NoteUnknownWords $labels
     if {![llength [$labels ids]]} {fail DATA "no utterance could be aligned"}
