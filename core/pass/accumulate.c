@@ -54,11 +54,8 @@ static bool add_utterance(const chunked_pass *work, eg_worker *worker, size_t ut
     eg_posteriors_begin(posteriors, eg_matrices(features));
     if (pass->labels) {
         const eg_alignment *alignment = pass->labels->alignments[utterance];
-        double cost = alignment->cost;
-        if (pass->weigh ? !pass->weigh(pass->context, worker->table, utterance, posteriors, &cost, run, err)
-                        : !eg_alignment_posteriors(alignment, worker->table, pass->filler_weight, posteriors, err))
-            return false;
-        work->outcomes[utterance] = (outcome){alignment->frames, cost};
+        if (!eg_alignment_posteriors(alignment, worker->table, pass->filler_weight, posteriors, err)) return false;
+        work->outcomes[utterance] = (outcome){alignment->frames, alignment->cost};
         return true;
     }
     eg_auto eg_graph *graph = eg_source_graph(work->source, worker, utterance, &pass->baum_welch->graph, err);

@@ -27,9 +27,6 @@ typedef struct {
     void *(*gather)(void *context, const eg_posteriors *posteriors, const eg_run *run, GError **err);
     eg_merge merge;
     void *context;
-    /* Optional, with `labels`: adds an utterance's posteriors in place of the labels' own, and sets its cost. */
-    bool (*weigh)(void *context, eg_hmm_table *table, size_t utterance, eg_posteriors *posteriors, double *cost,
-                  const eg_run *run, GError **err);
 } eg_pass;
 
 typedef struct {
