@@ -2,8 +2,6 @@
 # all by default. Kaldi's hypotheses stay in the cache, and the part kaldi makes only those. lib.tcl names what it needs.
 source [file dirname [info script]]/lib.tcl
 
-# Of Kaldi's recipe on libri/train, in CPU seconds on the quiet machine of docs/results.md.
-set kaldiCpu 588
 set foldN 5
 lassign [lmap name {an4.dic an4.lm} {bench::data an4/$name}] an4Dictionary an4Lm
 
@@ -27,7 +25,8 @@ proc libriPart {} {
         {*}[lmap key {cpu wall mb} {format %.0f [dict get $training $key]}]
     puts ""
     bench::target "WER at most 18.8%" {[dict get $comparison wer] <= 18.8}
-    bench::target "training in no more than Kaldi's $::kaldiCpu s" {[dict get $training cpu] <= $::kaldiCpu}
+    set kaldiCpu [dict get [bench::kaldi train $train $dictionary [bench::cache kaldi-libri]] cpu]
+    bench::target [format "training in no more than Kaldi's %.0f s" $kaldiCpu] {[dict get $training cpu] <= $kaldiCpu}
 }
 
 # All of AN4.
